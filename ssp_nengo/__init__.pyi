@@ -1,0 +1,17 @@
+from . import networks as networks
+from . import spaces as spaces
+from .simulator import Simulator as Simulator
+from .spaces import CyclicSSPSpace as CyclicSSPSpace
+from .spaces import HexagonalSSPSpace as HexagonalSSPSpace
+from .spaces import ProductSSPSpace as ProductSSPSpace
+from .spaces import RandomSSPSpace as RandomSSPSpace
+from .spaces import SSPSpace as SSPSpace
+from .spaces import bind as bind
+from .spaces import invert as invert
+from .spaces import kernels as kernels
+from .spaces import load_space as load_space
+from .spaces import make_unitary as make_unitary
+from .spaces import normalize as normalize
+from .spaces import power as power
+from .spaces import save_space as save_space
+from .spaces import unbind as unbind

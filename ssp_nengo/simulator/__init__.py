@@ -1,0 +1,5 @@
+"""A compiled, drop-in `nengo.Simulator` for any Nengo model."""
+
+from .simulator import Simulator
+
+__all__ = ["Simulator"]

@@ -1,0 +1,49 @@
+"""Signals that depend on the step number alone, and so can be written out ahead of time."""
+
+import inspect
+from collections.abc import Callable
+
+import numpy as np
+from nengo.builder import Operator, Signal
+from nengo.builder.operator import TimeUpdate
+from nengo.builder.processes import SimProcess
+from nengo.processes import Piecewise, PresentInput, WhiteSignal
+
+Feed = Callable[[np.ndarray], np.ndarray]  # step numbers to the signal's value at each
+
+
+def fed_signals(op: Operator) -> list[Signal]:
+    """The signals that `op` sets from the step number; none if it does anything else."""
+    if type(op) is SimProcess:
+        process = op.process
+        known = type(process) in (PresentInput, WhiteSignal) or (
+            type(process) is Piecewise
+            and process.interpolation == "zero"
+            and not any(map(callable, process.data.values()))
+        )
+        if not known or op.input is not None:
+            return []
+    elif type(op) is not TimeUpdate:
+        return []
+    return op.sets if all(signal.itemsize == 8 for signal in op.sets) else []
+
+
+def make_feeds(op: Operator, step: Callable[[], None], dt: float) -> list[Feed]:
+    """A feed for each of `fed_signals`. `step` is Nengo's own step function for `op`."""
+    if type(op) is TimeUpdate:
+        return [lambda steps: steps[:, None], lambda steps: steps[:, None] * dt]
+    process = op.process
+    if type(process) is WhiteSignal:
+        # The signal is drawn when the step is made, and only its closure keeps it.
+        table = _captured(_captured(step)["step_f"])["signal"]
+        return [lambda steps: table[steps % len(table)]]
+    if type(process) is PresentInput:
+        table, hold = process.inputs.reshape(len(process.inputs), -1), process.presentation_time
+        return [lambda steps: table[((steps * dt - dt) / hold + 1e-7).astype(int) % len(table)]]
+    times = np.array(sorted(process.data))
+    table = np.vstack([np.zeros(process.size_out), *(process.data[time] for time in times)])
+    return [lambda steps: table[np.searchsorted(times, steps * dt + 0.5 * dt)]]
+
+
+def _captured(function: Callable) -> dict:
+    return dict(inspect.getclosurevars(function).nonlocals)

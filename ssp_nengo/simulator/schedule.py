@@ -1,0 +1,62 @@
+"""The order in which operators run, and the order in which they draw their seeds."""
+
+import copy
+from collections.abc import Callable, Container, Iterable
+from typing import TypeVar
+
+from nengo.builder import Model, Operator
+from nengo.builder.optimizer import optimize
+from nengo.builder.processes import SimProcess
+from nengo.processes import Piecewise, PresentInput
+from nengo.utils.graphs import reverse_edges, toposort
+from nengo.utils.simulator import operator_dependency_graph
+
+Task = TypeVar("Task")
+
+
+def stages(graph: dict[Task, Iterable[Task]], in_python: Container[Task]) -> list[list[Task]]:
+    """The nodes of a graph in as few alternating compiled (even) and Python (odd) stages as can be.
+
+    Within a stage, each operator comes just before the first that needs it, so one ensemble's
+    arrays are still in the cache from encoding through to decoding.
+    """
+    needs = reverse_edges(graph)
+    position = {op: i for i, op in enumerate(graph)}
+    stage_of: dict[Task, int] = {}
+    result: list[list[Task]] = []
+    pending = [op for op in reversed(graph) if not graph[op]]
+    while pending:
+        op = pending[-1]
+        waiting = [before for before in needs.get(op, ()) if before not in stage_of]
+        if waiting:
+            pending += sorted(waiting, key=position.__getitem__, reverse=True)
+        elif pending.pop() not in stage_of:
+            stage = max((stage_of[before] for before in needs.get(op, ())), default=0)
+            stage_of[op] = stage = stage + (stage % 2 != (op in in_python))
+            result += [[] for _ in range(stage + 1 - len(result))]
+            result[stage].append(op)
+    return result
+
+
+def draws_seed(op: Operator) -> bool:
+    """Whether what `op` does may depend on the simulator's random numbers."""
+    if isinstance(op, SimProcess):
+        kind = type(op.process)
+        fixed = kind in (PresentInput, Piecewise) or kind.__module__ == "nengo.synapses"
+        return op.process.seed is None and not fixed
+    return not type(op).__module__.startswith("nengo.builder.")
+
+
+def reference_rank(model: Model) -> Callable[[Operator], int]:
+    """Each operator's place in the step order that Nengo's optimizer would have led to.
+
+    Unseeded processes take their seeds in that order. The optimizer runs on a throwaway copy,
+    because operators that it has not merged compile to faster code.
+    """
+    shadow = copy.copy(model)
+    copies = {op: copy.copy(op) for op in model.operators}
+    shadow.operators, shadow.sig = list(copies.values()), {}
+    graph = operator_dependency_graph(shadow.operators)
+    optimize(shadow, graph)
+    rank = {op: i for i, op in enumerate(toposort(graph))}
+    return lambda op: rank.get(copies[op], -1)

@@ -1,0 +1,227 @@
+"""The space that every phase matrix defines."""
+
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from .circular import wrap
+from .decoding import Decoder, Match, Peaks
+from .sampling import n_pairs
+from .spectrum import Spectrum
+
+SYMMETRY = 1e-6  # relative; admits matrices that were stored in single precision
+
+
+class SSPSpace:
+    """Encodes points as ``phi(x) = ifft(exp(1j * phase_matrix @ x))``. Spaces are immutable.
+
+    Parameters
+    ----------
+    phase_matrix : (ssp_dim, domain_dim) array_like
+        In FFT order, with the length scale folded in. Row ``d - j`` is minus row ``j``, so row
+        0 and, for even ``d``, row ``d / 2`` are zero.
+    bounds : (domain_dim, 2) array_like, optional
+        The low and high end of each axis. Decoding and most networks need them, except on
+        cyclic axes, which always span ``[-period / 2, period / 2)``.
+    period : float or (domain_dim,) array_like, optional
+        The period of each axis; ``inf`` where an axis is not cyclic.
+
+    Attributes
+    ----------
+    spectrum : Spectrum
+        The distinct frequencies, and the maps to and from their phasors.
+    """
+
+    phase_matrix: np.ndarray
+    bounds: np.ndarray | None
+    period: np.ndarray
+    spectrum: Spectrum
+    ssp_dim: int
+    domain_dim: int
+
+    #: The attributes that describe a subclass's kernel, for `repr` and for storage.
+    settings: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(
+        self, phase_matrix: ArrayLike, bounds: ArrayLike | None = None, period: ArrayLike = np.inf
+    ) -> None:
+        matrix = _checked_matrix(phase_matrix)
+        period = checks.per_axis("period", period, matrix.shape[1], allow_inf=True)
+        cyclic = np.isfinite(period)
+        harmonics = matrix[:, cyclic] * period[cyclic] / (2 * np.pi)
+        if not np.allclose(harmonics, harmonics.round(), rtol=SYMMETRY, atol=SYMMETRY):
+            raise ValueError(
+                f"period {period} does not fit phase_matrix: on a cyclic axis every entry must "
+                "be a whole multiple of 2 pi / period"
+            )
+        self._set(
+            phase_matrix=matrix,
+            bounds=_checked_bounds(bounds, period),
+            period=period,
+            spectrum=Spectrum(matrix),
+            ssp_dim=matrix.shape[0],
+            domain_dim=matrix.shape[1],
+        )
+
+    def _set(self, **attributes: Any) -> None:
+        for value in attributes.values():
+            if isinstance(value, np.ndarray):
+                value.setflags(write=False)
+        vars(self).update(attributes)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"spaces are immutable; make a new one to change {name}")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._set(**state)
+
+    def __eq__(self, other: object) -> bool:
+        """Spaces are equal when they give every point the same SSP."""
+        return isinstance(other, SSPSpace) and np.array_equal(self.phase_matrix, other.phase_matrix)
+
+    def __hash__(self) -> int:
+        return hash((self.phase_matrix + 0.0).tobytes())
+
+    def __repr__(self) -> str:
+        values = {name: getattr(self, name) for name in self.settings}
+        shown = "".join(
+            f", {name}={value.round(4).tolist() if isinstance(value, np.ndarray) else value!r}"
+            for name, value in values.items()
+            if value is not None
+        )
+        return f"{type(self).__name__}({self.domain_dim}, {self.ssp_dim}{shown})"
+
+    @property
+    def cyclic(self) -> np.ndarray:
+        """Which axes are cyclic, shaped (domain_dim,)."""
+        return np.isfinite(self.period)
+
+    def _points(self, name: str, value: ArrayLike) -> np.ndarray:
+        return checks.last_axis(name, checks.finite(name, value), self.domain_dim)
+
+    def encode(self, x: ArrayLike) -> np.ndarray:
+        """The SSPs of points: (..., domain_dim) to (..., ssp_dim)."""
+        return self.spectrum.encode(self._points("x", x))
+
+    def gradient(self, x: ArrayLike) -> np.ndarray:
+        """The derivative of `encode` along each axis, shaped (..., domain_dim, ssp_dim)."""
+        half = self.phase_matrix[: self.ssp_dim // 2 + 1].T
+        phasors = np.exp(1j * (self._points("x", x) @ half))
+        return np.fft.irfft(1j * half * phasors[..., None, :], self.ssp_dim)
+
+    def encode_box(self, low: ArrayLike, high: ArrayLike) -> np.ndarray:
+        """The mean SSP over boxes with the corners `low` and `high`, in closed form.
+
+        On a cyclic axis the box runs upwards from `low`, through the seam if `high` is lower.
+        """
+        low, high = self._points("low", low), self._points("high", high)
+        width = high - low
+        if np.any((width < 0) & ~self.cyclic):
+            raise ValueError("high must not be below low on an axis that is not cyclic")
+        period = np.where(self.cyclic, self.period, 1)
+        width = np.where(width < 0, width % period, np.minimum(width, self.period))
+        half = self.phase_matrix[: self.ssp_dim // 2 + 1]
+        envelope = np.sinc(width[..., None, :] * half / (2 * np.pi)).prod(axis=-1)
+        return np.fft.irfft(envelope * np.exp(1j * ((low + width / 2) @ half.T)), self.ssp_dim)
+
+    def similarity(self, offset: ArrayLike) -> np.ndarray:
+        """The exact dot product of this space's SSPs at a given offset (Voelker 2020, eq. 7)."""
+        return self.spectrum.similarity(self._points("offset", offset))
+
+    def kernel(self, offset: ArrayLike) -> np.ndarray:
+        """The analytic kernel: (..., domain_dim) to (...).
+
+        A space that is not drawn from a distribution has its exact `similarity` as its kernel.
+        """
+        return self._kernel(self._points("offset", offset))
+
+    def _kernel(self, offset: np.ndarray) -> np.ndarray:
+        return self.spectrum.similarity(offset)
+
+    def expected_similarity(self, offset: ArrayLike) -> np.ndarray:
+        """The mean `similarity` over independent draws: the kernel, lifted by the zero rows."""
+        return 1 + (self.kernel(offset) - 1) * 2 * n_pairs(self.ssp_dim) / self.ssp_dim
+
+    def spread(self, offset: ArrayLike) -> np.ndarray:
+        """The standard deviation of `similarity` between independent draws of this size.
+
+        Even sampling scatters less than this.
+        """
+        offset = self._points("offset", offset)
+        variance = (1 + self._kernel(2 * offset)) / 2 - self._kernel(offset) ** 2
+        return 2 * np.sqrt(n_pairs(self.ssp_dim) * np.maximum(variance, 0)) / self.ssp_dim
+
+    def wrap(self, x: ArrayLike) -> np.ndarray:
+        """Points or differences, with cyclic axes brought into ``[-period / 2, period / 2)``."""
+        return wrap(checks.last_axis("x", checks.real("x", x), self.domain_dim), self.period)
+
+    def distance(self, x: ArrayLike, y: ArrayLike) -> np.ndarray:
+        """The Euclidean distance between points, the short way round cyclic axes."""
+        return np.linalg.norm(self.wrap(checks.real("x", x) - checks.real("y", y)), axis=-1)
+
+    def require_bounds(self, purpose: str) -> np.ndarray:
+        """The bounds, or an error which says that `purpose` needs them."""
+        if self.bounds is None:
+            raise ValueError(
+                f"{purpose} needs to know where points can lie; make the space with "
+                f"bounds=[(low, high)] * {self.domain_dim}"
+            )
+        return self.bounds
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self.spectrum, self.require_bounds("decoding"), self.period)
+
+    def _vectors(self, v: ArrayLike) -> np.ndarray:
+        return checks.last_axis("v", checks.real("v", v), self.ssp_dim)
+
+    def match(self, v: ArrayLike) -> Match:
+        """The point whose SSP is most like each vector, and the confidence in it.
+
+        The search covers the bounds, and follows a peak that lies just past them. There is no
+        estimate (NaN, with confidence 0) for a zero or non-finite vector, for the SSP of a
+        point far outside the bounds, and where two points within them have the same SSP.
+        """
+        return self._decoder.match(self._vectors(v))
+
+    def decode(self, v: ArrayLike) -> np.ndarray:
+        """The points of `match`: (..., ssp_dim) to (..., domain_dim), NaN for no estimate."""
+        return self.match(v).point
+
+    def decode_peaks(self, v: ArrayLike, n_peaks: int) -> Peaks:
+        """The `n_peaks` points, and their weights, whose superposition best explains `v`."""
+        return self._decoder.peaks(self._vectors(v), checks.whole("n_peaks", n_peaks))
+
+
+def _checked_matrix(phase_matrix: ArrayLike) -> np.ndarray:
+    matrix = checks.finite("phase_matrix", phase_matrix)
+    if matrix.ndim != 2 or matrix.shape[0] < 3 or matrix.shape[1] < 1:
+        raise ValueError(
+            f"phase_matrix must be shaped (ssp_dim, domain_dim) with at least 3 rows, "
+            f"got {matrix.shape}"
+        )
+    mirror = -np.roll(matrix[::-1], 1, axis=0)
+    largest = np.abs(matrix).max(axis=0)
+    if np.any(np.abs(matrix - mirror) > SYMMETRY * largest):
+        raise ValueError(
+            "phase_matrix must be conjugate symmetric, in FFT order: row 0 zero and row d - j "
+            "minus row j. If its zero row is in the middle, pass np.fft.ifftshift(matrix, axes=0)"
+        )
+    if not largest.all():
+        raise ValueError(f"phase_matrix is zero for axis {np.argmin(largest)}; drop that column")
+    return (matrix + mirror) / 2
+
+
+def _checked_bounds(bounds: ArrayLike | None, period: np.ndarray) -> np.ndarray | None:
+    cyclic, turn = np.isfinite(period), np.outer(period, [-0.5, 0.5])
+    if bounds is None:
+        return turn if cyclic.all() else None
+    array = np.atleast_2d(checks.finite("bounds", bounds))
+    if array.shape != (len(period), 2) or np.any(array[:, 0] >= array[:, 1]):
+        raise ValueError(
+            f"bounds must be {len(period)} (low, high) pairs with low < high, got {bounds}"
+        )
+    return np.where(cyclic[:, None], turn, array)

@@ -1,0 +1,132 @@
+"""Spaces over the line, the plane and higher dimensions."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from . import kernels
+from .base import SSPSpace
+from .sampling import SAMPLINGS, draw_cube, generator, n_pairs, phase_matrix
+
+GOLDEN = (np.sqrt(5) - 1) / 2  # steps of this part of a turn never line up
+
+
+class RandomSSPSpace(SSPSpace):
+    """Frequencies drawn from the distribution whose Fourier transform is `kernel`.
+
+    Parameters
+    ----------
+    domain_dim, ssp_dim : int
+        The size of a point, and of its SSP.
+    length_scale : float or (domain_dim,) array_like
+        The first zero of the sinc kernel, or the standard deviation of the Gaussian.
+    kernel : {"sinc", "gaussian", "jinc"}
+        See `ssp_nengo.kernels`. Only ``"sinc"`` depends on the direction of the offset.
+    sampling : {"even", "iid"}
+        ``"even"`` stratifies the frequencies, so one draw lies close to its kernel.
+        ``"iid"`` draws them independently, as Voelker (2020) does.
+    bounds : (domain_dim, 2) array_like, optional
+        Where points lie; needed for decoding.
+    seed : int, optional
+    """
+
+    length_scale: np.ndarray
+    kernel_name: str
+    sampling: str
+    seed: int | None
+    settings = ("length_scale", "kernel_name", "sampling", "seed")
+
+    def __init__(
+        self,
+        domain_dim: int,
+        ssp_dim: int,
+        *,
+        length_scale: ArrayLike = 1.0,
+        kernel: str = "sinc",
+        sampling: str = "even",
+        bounds: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        checks.whole("ssp_dim", ssp_dim, least=2 * checks.whole("domain_dim", domain_dim) + 1)
+        self._set(
+            length_scale=checks.per_axis("length_scale", length_scale, domain_dim),
+            kernel_name=checks.one_of("kernel", kernel, ("sinc", "gaussian", "jinc")),
+            sampling=checks.one_of("sampling", sampling, SAMPLINGS),
+            seed=seed,
+        )
+        rng = generator(seed, "random")
+        frequencies = _from_cube(kernel, draw_cube(sampling, ssp_dim, domain_dim, rng))
+        super().__init__(phase_matrix(frequencies / self.length_scale, ssp_dim, rng), bounds)
+
+    def _kernel(self, offset: np.ndarray) -> np.ndarray:
+        return getattr(kernels, self.kernel_name)(offset, self.length_scale)
+
+
+def _from_cube(kernel: str, cube: np.ndarray) -> np.ndarray:
+    """Carry points that are uniform in (-1, 1)^n to the kernel's distribution of frequencies."""
+    if kernel == "sinc":
+        return np.pi * cube
+    from scipy.special import erfinv, gammainc
+
+    normal = np.sqrt(2) * erfinv(cube)
+    if kernel == "gaussian":
+        return normal
+    n_axes, length = cube.shape[1], np.linalg.norm(normal, axis=1, keepdims=True)
+    return np.pi * normal / length * gammainc(n_axes / 2, length**2 / 2) ** (1 / n_axes)
+
+
+class HexagonalSSPSpace(SSPSpace):
+    """Grid-cell modules: frequencies at the corners of regular simplices (triangles, in 2-D).
+
+    Each module has its own spacing and orientation, chosen to fill the ball of radius
+    ``pi / length_scale`` evenly, so with many modules the kernel nears `kernels.jinc`. A module
+    takes ``2 * (domain_dim + 1)`` rows (2 in 1-D); rows left over hold the zero frequency. In
+    2-D, ``ssp_dim = 6 * modules + 1`` leaves none over. `kernel` is the exact similarity.
+
+    Parameters
+    ----------
+    domain_dim, ssp_dim, length_scale, bounds, seed
+        As for `RandomSSPSpace`. The seed sets the orientations and the order of the rows.
+    """
+
+    length_scale: np.ndarray
+    seed: int | None
+    settings = ("length_scale", "seed")
+
+    def __init__(
+        self,
+        domain_dim: int,
+        ssp_dim: int,
+        *,
+        length_scale: ArrayLike = 1.0,
+        bounds: ArrayLike | None = None,
+        seed: int | None = None,
+    ) -> None:
+        corners = _simplex(checks.whole("domain_dim", domain_dim))
+        checks.whole("ssp_dim", ssp_dim, least=2 * len(corners) + 1)
+        self._set(length_scale=checks.per_axis("length_scale", length_scale, domain_dim), seed=seed)
+        rng = generator(seed, "hexagonal")
+        n_modules = n_pairs(ssp_dim) // len(corners)
+        # In 1-D there is no orientation to vary, and even spacings would make the kernel repeat.
+        within = rng.uniform(size=n_modules) if domain_dim == 1 else 0.5
+        radii = np.pi * ((np.arange(n_modules) + within) / n_modules) ** (1 / domain_dim)
+        modules = radii[:, None, None] * corners @ _rotations(n_modules, domain_dim, rng)
+        frequencies = modules.reshape(-1, domain_dim) / self.length_scale
+        super().__init__(phase_matrix(frequencies, ssp_dim, rng), bounds)
+
+
+def _simplex(n_axes: int) -> np.ndarray:
+    """Unit vectors to the corners of a regular simplex, less any that mirrors another."""
+    if n_axes == 1:
+        return np.ones((1, 1))
+    corners = np.linalg.qr(np.eye(n_axes + 1) - 1 / (n_axes + 1))[0][:, :n_axes]
+    return corners / np.linalg.norm(corners, axis=1, keepdims=True)
+
+
+def _rotations(count: int, n_axes: int, rng: np.random.Generator) -> np.ndarray:
+    if n_axes != 2:
+        left, _, right = np.linalg.svd(rng.normal(size=(count, n_axes, n_axes)))
+        return left @ right
+    angles = np.pi / 3 * (rng.uniform() + GOLDEN * np.arange(count))
+    cos, sin = np.cos(angles), np.sin(angles)
+    return np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1)

@@ -1,0 +1,84 @@
+"""Decoding: global, precise, and never confidently wrong."""
+
+import numpy as np
+import pytest
+
+import ssp_nengo as ssp
+
+
+def points_in(space, rng, n):
+    return rng.uniform(*space.bounds.T, (n, space.domain_dim))
+
+
+def test_clean_ssps_decode_exactly(space, rng):
+    x = np.vstack([points_in(space, rng, 200), space.bounds.T])
+    point, confidence = space.match(3 * space.encode(x))
+    scale = np.pi / np.abs(space.phase_matrix).max(axis=0)
+    assert np.abs(space.wrap(point - x) / scale).max() < 1e-6
+    np.testing.assert_allclose(confidence, 1)
+    assert np.all((point >= -space.period / 2) & (point < space.period / 2))
+    assert space.decode(space.encode(x[0])).shape == (space.domain_dim,)
+
+
+@pytest.mark.parametrize("noise", [0.5, 2, 100])
+def test_no_point_matches_better_than_the_decoded_one(space, noise, rng):
+    vectors = space.encode(points_in(space, rng, 150))
+    vectors += noise * rng.normal(size=vectors.shape) / np.sqrt(space.ssp_dim)
+    point, confidence = space.match(vectors)
+    found = confidence > 0
+    assert found.mean() > 0.9
+    ours = (space.encode(point[found]) * vectors[found]).sum(axis=1)
+    best = (vectors[found] @ space.encode(points_in(space, rng, 30_000)).T).max(axis=1)
+    assert np.all(ours >= best - 1e-9)
+    np.testing.assert_allclose(confidence[found], ours / np.linalg.norm(vectors[found], axis=1))
+
+
+def test_vectors_without_a_signal_give_nan(space):
+    vectors = np.zeros((5, space.ssp_dim))
+    vectors[1, 3], vectors[2, 0], vectors[3] = np.nan, np.inf, space.spectrum.constant
+    vectors[4] = space.encode(space.bounds.mean(axis=1))
+    point, confidence = space.match(vectors)
+    assert np.isnan(point[:4]).all() and not confidence[:4].any() and confidence[4] > 0.99
+    assert np.isnan(space.decode_peaks(vectors[:4], 2).points).all()
+
+
+@pytest.mark.parametrize("kind", [ssp.RandomSSPSpace, ssp.HexagonalSSPSpace])
+@pytest.mark.parametrize("ssp_dim", [55, 256])
+def test_points_outside_the_bounds_are_found_or_refused(kind, ssp_dim, rng):
+    space = kind(2, ssp_dim, bounds=[(-5, 5)] * 2, seed=0)
+    x = rng.uniform(-30, 30, (2000, 2))
+    point = space.decode(space.encode(x))
+    found = ~np.isnan(point[:, 0])
+    assert found[np.abs(x).max(axis=1) < 5].all()
+    np.testing.assert_allclose(point[found], x[found], atol=1e-6)
+
+
+def test_a_space_that_repeats_within_its_bounds_gives_nan(angles):
+    repeating = ssp.SSPSpace(angles.phase_matrix, bounds=[(0, 8)])
+    point = repeating.decode(repeating.encode([[1.0], [3.0], [7.5]]))
+    np.testing.assert_allclose(point.ravel(), [np.nan, 3, np.nan])
+    one_turn = ssp.SSPSpace(angles.phase_matrix, bounds=[(-np.pi, np.pi)])
+    np.testing.assert_allclose(one_turn.decode(angles.encode([[3.14], [-3.14]])), [[3.14], [-3.14]])
+
+
+def test_a_space_that_confounds_two_axes_gives_nan(angles):
+    ridge = ssp.SSPSpace(angles.phase_matrix * [1, 0.7], bounds=[(-1, 1)] * 2)
+    assert np.isnan(ridge.decode(ridge.encode([0.2, 0.3]))).all()
+
+
+def test_peaks_of_a_superposition(angles):
+    plane = ssp.RandomSSPSpace(2, 256, bounds=[(-5, 5)] * 2, seed=0)
+    for space, x in [(plane, [[1, 2], [-3, 0.5], [1.2, -1]]), (angles, [[3.1], [-1], [0.7]])]:
+        points, weights = space.decode_peaks([2, 1.5, 1] @ space.encode(x), 3)
+        np.testing.assert_allclose(points, x, atol=1e-6)
+        np.testing.assert_allclose(weights, [2, 1.5, 1], atol=1e-6)
+    points, weights = plane.decode_peaks(plane.encode([1, 2]), 2)
+    np.testing.assert_allclose(points, [[1, 2], [np.nan, np.nan]])
+
+
+def test_wide_bounds_are_searched_in_tiles_up_to_a_limit(rng):
+    space = ssp.RandomSSPSpace(2, 512, bounds=[(1000, 1200)] * 2, seed=0)
+    x = points_in(space, rng, 20)
+    np.testing.assert_allclose(space.decode(space.encode(x)), x, atol=1e-6, rtol=0)
+    with pytest.raises(ValueError, match="narrow the bounds"):
+        ssp.RandomSSPSpace(3, 64, bounds=[(0, 1000)] * 3).decode(np.ones(64))
