@@ -1,3 +1,4 @@
+from . import loihi as loihi
 from . import networks as networks
 from . import spaces as spaces
 from .simulator import Simulator as Simulator

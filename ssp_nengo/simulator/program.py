@@ -39,7 +39,7 @@ class Program:
         All of the model's signals. Those that compiled code touches are views of its memory.
     """
 
-    def __init__(self, model: Model, graph: Graph) -> None:
+    def __init__(self, model: Model, graph: Graph, in_python: tuple[type, ...]) -> None:
         self._dt, self._memory = model.dt, Memory(model.operators)
         fed = {op: signals for op in model.operators if (signals := fed_signals(op))}
         probed = {probe: model.sig[probe]["in"] for probe in model.probes}
@@ -48,9 +48,9 @@ class Program:
         self.n_rows = max(1, min(MAX_ROWS, TAPE_SIZE // max(width, 1), MAX_WORK // work))
 
         trial = Memory(model.operators)
-        draft = {op: lower(op, trial, model.dt) for op in model.operators}
+        draft = {op: None if type(op) in in_python else lower(op, trial, model.dt) for op in graph}
         bundles = bundle(graph, draft, self._memory)
-        code = {op: lower(op, self._memory, model.dt) for op in model.operators}
+        code = {op: lines and lower(op, self._memory, model.dt) for op, lines in draft.items()}
         played = {signal: self._tape(signal.size) for group in fed.values() for signal in group}
         for op, signals in fed.items():
             code[op] = [(machine.PLAY, s.size, self._memory.address(s), played[s]) for s in signals]

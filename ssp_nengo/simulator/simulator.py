@@ -25,6 +25,9 @@ class Simulator(nengo.Simulator):
     up to rounding, which a recurrent spiking network then amplifies.
     """
 
+    #: Kinds of operator that a subclass wants left to Nengo's own code.
+    python_operators: tuple[type, ...] = ()
+
     def __init__(
         self,
         network: nengo.Network | None,
@@ -56,7 +59,7 @@ class Simulator(nengo.Simulator):
                 self._step_order = toposort(self.dg)
             elif any(map(draws_seed, operators)):
                 self._step_order.sort(key=reference_rank(self.model))
-        program = Program(self.model, self.dg)
+        program = Program(self.model, self.dg, self.python_operators)
         self.signals = program.signals
         return program
 

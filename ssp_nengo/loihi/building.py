@@ -1,0 +1,94 @@
+"""Building with nengo-loihi, so that what it cannot do is refused by name."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import nengo
+import nengo_loihi.builder
+import numpy as np
+from nengo.exceptions import BuildError
+from nengo_loihi.passthrough import base_obj
+
+from ..networks.wiring import FAST, SSPNetwork
+
+# Expected of our networks' designs; `check` warns where they would matter in a user's own.
+_EXPECTED = r"tau_s is (already set|currently)|Lost \d+ extra bits|.*[Ss]etting the dtype"
+_CORE_LIMITS = {
+    "Input axons": "feed it from fewer than 4,096 neurons in all",
+    "Output axons": "connect it to fewer ensembles, or split it with config[ens].block_shape",
+    "synapse bits": "use fewer neurons, or split it further with config[ens].block_shape",
+}
+
+
+class Model(nengo_loihi.builder.Model):
+    """nengo-loihi's model, with every connection seeded and every failure explained."""
+
+    def build(self, obj: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(obj, nengo.Connection) and self.seeds.get(obj, 0) is None:
+            # A connection that replaces a pass-through node; it would be seeded at random.
+            self.seeds[obj] = self.seeds[base_obj(obj.pre)]
+        try:
+            return super().build(obj, *args, **kwargs)
+        except (AssertionError, NotImplementedError) as error:
+            raise BuildError(f"nengo-loihi cannot build {obj}: {_advice(obj, error)}") from error
+        except BuildError as error:
+            for limit, advice in _CORE_LIMITS.items():
+                if limit in str(error) and obj is self.toplevel:
+                    raise BuildError(f"{error} for one core; {advice}") from error
+            raise
+
+
+def _advice(obj: Any, error: Exception) -> str:
+    if isinstance(obj, nengo.Connection):
+        if obj.learning_rule_type is not None:
+            return (
+                f"the chip cannot learn {obj.learning_rule_type} there; it has only PES, on a "
+                "decoded connection from an ensemble"
+            )
+        if obj.post_slice != slice(None):
+            return "connect to the whole ensemble, with a transform in place of the slice"
+    if isinstance(obj, nengo.Ensemble) and obj.noise is not None:
+        return "the chip takes no noise process; remove it, or feed noise from a Node"
+    if isinstance(obj, nengo.Probe):
+        return "probe an ensemble's decoded output, or its neurons' spikes or voltage"
+    return f"{error or 'it is not supported'}; simplify that object, or run it on the host"
+
+
+def check(network: nengo.Network) -> None:
+    """Refuse what would fail later or mislead, and warn of synapses that the chip will change."""
+    ours = [net for net in (network, *network.all_networks) if isinstance(net, SSPNetwork)]
+    for net in ours:
+        if not net.on_chip:
+            raise BuildError(
+                f"{net} was designed for the CPU; make it inside `with ssp_nengo.loihi.Network():`"
+            )
+    for probe in network.all_probes:
+        if probe.sample_every is not None and not isinstance(probe.obj, nengo.Node):
+            raise BuildError(f"{probe}: the chip samples every step; remove sample_every")
+
+    designed = {ensemble for net in ours for ensemble in net.all_ensembles}
+    taus = defaultdict(set)
+    for conn in network.all_connections:
+        post = base_obj(conn.post)
+        if isinstance(post, nengo.Ensemble) and post not in designed:
+            direct = conn.solver.weights or conn.post_obj is not post
+            on_chip = direct and not isinstance(conn.pre_obj, nengo.Node)
+            taus[post].add(getattr(conn.synapse, "tau", 0) if on_chip else FAST)
+    for ensemble, values in taus.items():
+        if len(values) > 1:
+            warnings.warn(
+                f"{ensemble} has one synapse on the chip, so all its inputs get the slowest of "
+                f"{sorted(values)} s",
+                stacklevel=3,
+            )
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Without the warnings that every build would raise."""
+    with warnings.catch_warnings(), np.errstate(invalid="ignore"):  # it fills integers with NaN
+        warnings.filterwarnings("ignore", _EXPECTED)
+        yield

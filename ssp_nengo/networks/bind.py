@@ -1,0 +1,106 @@
+"""Circular convolution in spiking neurons."""
+
+from typing import Any
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..spaces import SSPSpace
+from . import phasor_cells
+from .cells import MAX_RATE
+from .wiring import SSPNetwork, unmapped
+
+OPERANDS = ("point", "unitary", "vector")
+NEURONS_PER_FREQUENCY = 200  # the default
+MIN_NEURONS = 12  # for each frequency
+
+
+class Bind(SSPNetwork):
+    """Binds two vectors by circular convolution, which adds the points that SSPs encode.
+
+    Convolution multiplies Fourier coefficients, and one ensemble does each product. The more
+    that is known about an operand, the less its neurons have to cover:
+
+    ``"point"``
+        An SSP of `space`. Two points need only one ensemble for each *distinct* frequency.
+    ``"unitary"``
+        Any unitary vector, such as a key or an SSP of another space.
+    ``"vector"``
+        Any vector up to unit length, such as a symbol or a normalised superposition.
+
+    A zero operand gives a zero output, and a weaker one a weaker output in the same direction.
+    Points and unitary vectors are not multiplied linearly, though: the output vanishes once
+    their two lengths sum to less than 1. To bind by a constant, use no neurons at all, but
+    ``transform=ssp_nengo.binding_matrix(constant)``.
+
+    Parameters
+    ----------
+    space : SSPSpace
+    n_neurons : int, optional
+        By default, 200 for each product.
+    a, b : {"point", "unitary", "vector"}
+        What each operand is.
+    invert_a, invert_b : bool
+        Use the operand's inverse. ``invert_b=True`` unbinds `b` from `a`.
+    max_rate : float
+        In Hz.
+    **kwargs
+        Passed to `nengo.Network`.
+
+    Attributes
+    ----------
+    input_a, input_b, output : nengo.Node
+    """
+
+    def __init__(
+        self,
+        space: SSPSpace,
+        n_neurons: int | None = None,
+        *,
+        a: str = "point",
+        b: str = "point",
+        invert_a: bool = False,
+        invert_b: bool = False,
+        max_rate: float = MAX_RATE,
+        label: str = "Bind",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(space, label, **kwargs)
+        kinds = checks.one_of("a", a, OPERANDS), checks.one_of("b", b, OPERANDS)
+        design = (
+            phasor_cells.circle_times_circle,
+            phasor_cells.disc_times_circle,
+            phasor_cells.disc_times_disc,
+        )[kinds.count("vector")]
+        with self:
+            self.input_a, self.input_b = self.port("input_a"), self.port("input_b")
+            self.output = self.port("output")
+            if a == b == "point":
+                analysis, shares = space.spectrum.analysis, space.spectrum.shares
+                products = self.phasor_port(self.output)
+            else:
+                analysis, shares = _fourier_basis(space.ssp_dim)
+                products = unmapped(analysis.T * np.repeat(shares, 2), self.output, "phasors out")
+
+            factors = nengo.Node(size_in=4 * len(shares), label="phasors in")
+            operands = zip(kinds, (self.input_a, self.input_b), (invert_a, invert_b))
+            for slot, (kind, port, invert) in enumerate(sorted(operands, key=_vectors_first)):
+                scale = np.array([1, -1 if invert else 1]) / (phasor_cells.RADIUS if kind == "vector" else 1)
+                places = np.arange(factors.size_in).reshape(-1, 2, 2)[:, slot].ravel()
+                transform = np.resize(scale, len(analysis))[:, None] * analysis
+                nengo.Connection(port, factors[places], transform=transform, synapse=None)
+
+            if n_neurons is None:
+                n_neurons = NEURONS_PER_FREQUENCY * len(shares)
+            phasor_cells.add_bank(design, factors, products, shares, n_neurons, MIN_NEURONS, max_rate)
+
+
+def _vectors_first(operand: tuple[str, nengo.Node, bool]) -> bool:
+    return operand[0] != "vector"
+
+
+def _fourier_basis(d: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows that read each Fourier coefficient's two parts, and each one's share of the energy."""
+    analysis = np.ascontiguousarray(np.fft.rfft(np.eye(d))).view(float).T
+    return analysis, np.where(2 * np.arange(d // 2 + 1) % d == 0, 1, 2) / d

@@ -1,0 +1,106 @@
+"""What all our networks share: ports, budgets, and connections that suit the CPU or a chip."""
+
+from typing import Any
+
+import nengo
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..spaces import SSPSpace
+
+FAST = 0.005  # s; the synapse between stages, which is also the one a chip puts on its inputs
+
+
+class Substrate:
+    """Config that says what networks are built for. `ssp_nengo.loihi.Network` sets it."""
+
+    on_chip = nengo.params.BoolParam("on_chip", default=False)
+
+
+def on_chip() -> bool:
+    """Whether the enclosing networks' config asks for a design that suits Loihi."""
+    return nengo.Config.default(Substrate, "on_chip")
+
+
+class SSPNetwork(nengo.Network):
+    """A network over one space.
+
+    Attributes
+    ----------
+    space : SSPSpace
+    on_chip : bool
+        Whether it was designed for Loihi.
+    """
+
+    def __init__(self, space: SSPSpace, label: str, **kwargs: Any) -> None:
+        if not isinstance(space, SSPSpace):
+            raise ValueError(f"space must be an SSPSpace, such as CyclicSSPSpace, got {space!r}")
+        super().__init__(label=label, **kwargs)
+        self.space, self.on_chip = space, on_chip()
+
+    def port(self, label: str, size: int | None = None) -> nengo.Node:
+        """A pass-through node, the size of an SSP unless `size` is given."""
+        return nengo.Node(size_in=size or self.space.ssp_dim, label=label)
+
+    def phasor_port(self, output: nengo.Node) -> nengo.Node:
+        """A node that takes the space's phasors, then its constant, and adds the SSP to `output`."""
+        spectrum = self.space.spectrum
+        return unmapped(np.vstack([spectrum.synthesis, spectrum.constant]).T, output, "phasors out")
+
+
+def budget(n_neurons: int, least: int) -> int:
+    """`n_neurons`, if the network can be made from so few."""
+    if checks.whole("n_neurons", n_neurons) < least:
+        raise ValueError(f"n_neurons must be at least {least} for this space, got {n_neurons}")
+    return int(n_neurons)
+
+
+def mapped(source: nengo.Node, transform: ArrayLike, label: str) -> nengo.Node:
+    """A pass-through node that holds ``transform @ source``."""
+    node = nengo.Node(size_in=len(np.atleast_2d(transform)), label=label)
+    nengo.Connection(source, node, transform=transform, synapse=None)
+    return node
+
+
+def unmapped(transform: np.ndarray, target: nengo.Node, label: str) -> nengo.Node:
+    """A pass-through node whose value reaches `target` through `transform`."""
+    node = nengo.Node(size_in=transform.shape[1], label=label)
+    nengo.Connection(node, target, transform=transform, synapse=None)
+    return node
+
+
+def read(ensemble: nengo.Ensemble, decoders: np.ndarray, post: Any, synapse: Any = None) -> None:
+    """Send decoded spikes to a node."""
+    nengo.Connection(ensemble.neurons, post, transform=decoders, synapse=synapse)
+
+
+def feed(
+    source: Any, post: nengo.Ensemble, dims: slice = slice(None), gain: float = 1, synapse: Any = None
+) -> None:
+    """Drive some of an ensemble's dimensions from a node whose values lie within +-1.
+
+    A chip clips its inputs there, cannot slice them, and filters them itself with the
+    ensemble's one time constant. Going straight to the neurons keeps `gain` out of the clipping.
+    """
+    if on_chip():
+        weights = gain * post.encoders[:, dims]
+        nengo.Connection(source, post.neurons, transform=weights, synapse=None)
+    else:
+        scaling = {} if gain == 1 else {"transform": gain}
+        nengo.Connection(source, post[dims], synapse=synapse, **scaling)
+
+
+def link(
+    pre: nengo.Ensemble, decoders: np.ndarray, post: nengo.Ensemble, dims: slice, synapse: Any
+) -> None:
+    """Drive some of an ensemble's dimensions with decoded spikes.
+
+    A chip gets the full weight matrix, as it would otherwise relay each dimension through 20
+    noisy neurons.
+    """
+    if on_chip():
+        weights = post.encoders[:, dims] @ decoders
+        nengo.Connection(pre.neurons, post.neurons, transform=weights, synapse=synapse)
+    else:
+        nengo.Connection(pre.neurons, post[dims], transform=decoders, synapse=synapse)
