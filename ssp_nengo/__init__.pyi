@@ -1,6 +1,11 @@
+from . import analysis as analysis
+from . import experiments as experiments
 from . import loihi as loihi
 from . import networks as networks
+from . import recordings as recordings
+from . import spa as spa
 from . import spaces as spaces
+from . import views as views
 from .simulator import Simulator as Simulator
 from .spaces import CyclicSSPSpace as CyclicSSPSpace
 from .spaces import HexagonalSSPSpace as HexagonalSSPSpace
@@ -8,6 +13,7 @@ from .spaces import ProductSSPSpace as ProductSSPSpace
 from .spaces import RandomSSPSpace as RandomSSPSpace
 from .spaces import SSPSpace as SSPSpace
 from .spaces import bind as bind
+from .spaces import binding_matrix as binding_matrix
 from .spaces import invert as invert
 from .spaces import kernels as kernels
 from .spaces import load_space as load_space

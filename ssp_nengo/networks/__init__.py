@@ -1,9 +1,38 @@
 """Spiking Nengo networks. In each, ``n_neurons`` is the budget of the whole network."""
 
 from .bind import Bind
+from .cleanup import Cleanup
+from .damage import add_noise, lesion, quantize
+from .decode import Decode
+from .encode import Encode
 from .head_direction import HeadDirection
+from .landmark_map import LandmarkMap
+from .memory import Memory
 from .path_integrator import PathIntegrator
 from .population import Population
+from .pose import Pose
 from .tiling import encoders, eval_points
+from .tuned_cells import GridCells, PlaceCells, ThalamicCells
+from .wiring import connect
 
-__all__ = ["Bind", "HeadDirection", "PathIntegrator", "Population", "encoders", "eval_points"]
+__all__ = [
+    "Bind",
+    "Cleanup",
+    "Decode",
+    "Encode",
+    "GridCells",
+    "HeadDirection",
+    "LandmarkMap",
+    "Memory",
+    "PathIntegrator",
+    "PlaceCells",
+    "Population",
+    "Pose",
+    "ThalamicCells",
+    "add_noise",
+    "connect",
+    "encoders",
+    "eval_points",
+    "lesion",
+    "quantize",
+]

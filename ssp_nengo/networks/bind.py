@@ -9,7 +9,7 @@ from .. import checks
 from ..spaces import SSPSpace
 from . import phasor_cells
 from .cells import MAX_RATE
-from .wiring import SSPNetwork, unmapped
+from .wiring import SSPNetwork
 
 OPERANDS = ("point", "unitary", "vector")
 NEURONS_PER_FREQUENCY = 200  # the default
@@ -74,15 +74,10 @@ class Bind(SSPNetwork):
             phasor_cells.disc_times_disc,
         )[kinds.count("vector")]
         with self:
-            self.input_a, self.input_b = self.port("input_a"), self.port("input_b")
-            self.output = self.port("output")
-            if a == b == "point":
-                analysis, shares = space.spectrum.analysis, space.spectrum.shares
-                products = self.phasor_port(self.output)
-            else:
-                analysis, shares = _fourier_basis(space.ssp_dim)
-                products = unmapped(analysis.T * np.repeat(shares, 2), self.output, "phasors out")
-
+            self.input_a = self.port("input_a", None if a == "point" else space.ssp_dim)
+            self.input_b = self.port("input_b", None if b == "point" else space.ssp_dim)
+            self.output = self.port("output", None if a == b == "point" else space.ssp_dim)
+            analysis, shares, products = self.coefficients(self.output, a == b == "point")
             factors = nengo.Node(size_in=4 * len(shares), label="phasors in")
             operands = zip(kinds, (self.input_a, self.input_b), (invert_a, invert_b))
             for slot, (kind, port, invert) in enumerate(sorted(operands, key=_vectors_first)):
@@ -98,9 +93,3 @@ class Bind(SSPNetwork):
 
 def _vectors_first(operand: tuple[str, nengo.Node, bool]) -> bool:
     return operand[0] != "vector"
-
-
-def _fourier_basis(d: int) -> tuple[np.ndarray, np.ndarray]:
-    """Rows that read each Fourier coefficient's two parts, and each one's share of the energy."""
-    analysis = np.ascontiguousarray(np.fft.rfft(np.eye(d))).view(float).T
-    return analysis, np.where(2 * np.arange(d // 2 + 1) % d == 0, 1, 2) / d

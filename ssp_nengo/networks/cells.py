@@ -15,8 +15,10 @@ MAX_RATE = 400.0  # Hz; the top of Nengo's default range, as error falls in prop
 SPIKE_NOISE = 29.0
 MAX_EVAL_POINTS = 2000  # kept on each ensemble, for connections that users add
 
+Kind = nengo.neurons.NeuronType
 
-def neuron_type() -> nengo.neurons.NeuronType:
+
+def neuron_type() -> Kind:
     """The neuron type that the enclosing networks' config asks for."""
     kind = nengo.Config.default(nengo.Ensemble, "neuron_type")
     if isinstance(kind, nengo.Direct):
@@ -36,7 +38,7 @@ class Cells:
     encoders: np.ndarray
     gain: np.ndarray
     bias: np.ndarray
-    kind: nengo.neurons.NeuronType
+    kind: Kind
 
     @classmethod
     def tuned(
@@ -44,7 +46,7 @@ class Cells:
         encoders: np.ndarray,
         intercepts: ArrayLike,
         max_rates: ArrayLike,
-        kind: nengo.neurons.NeuronType,
+        kind: Kind,
     ) -> "Cells":
         """Cells that start to fire at their intercept and reach `max_rates` at a drive of 1."""
         rates, intercepts = (np.broadcast_to(x, len(encoders)) for x in (max_rates, intercepts))
@@ -53,6 +55,11 @@ class Cells:
 
     def __len__(self) -> int:
         return len(self.encoders)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The current that each dimension of the input gives each neuron."""
+        return self.encoders * self.gain[:, None]
 
     def rates(self, x: np.ndarray) -> np.ndarray:
         """Steady firing rates at the inputs `x`, shaped (len(x), n_neurons)."""

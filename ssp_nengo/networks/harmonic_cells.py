@@ -1,44 +1,40 @@
-"""Cells that turn the phasors of angles into all the harmonics of a cyclic space."""
+"""Cells that turn one phasor for each axis into the phasors of all of a space's frequencies."""
 
-import nengo
 import numpy as np
 
 from ..spaces import SSPSpace
 from .cells import Cells, n_samples, neuron_type
-from .cue_cells import harmonics_of
-from .tiling import cycle, lattice, phasors, scatter
-from .wiring import read
+from .tiling import cycle, lattice, phasors, sample_points
 
 WIDEST, NARROWEST = np.radians([60, 12])  # half-widths; narrower tuning drowns in input noise
 N_WIDTHS = 4
-INPUT_NOISE = 0.008
 
 
 class HarmonicCells:
-    """Adds an ensemble whose input is the phasor of each angle, and sends `output` all harmonics.
+    """Adds an ensemble whose input is ``exp(2j pi x / span)`` for each axis of a point ``x``.
+
+    `noise` is the standard deviation to expect in those phasors' lengths.
 
     Attributes
     ----------
     ensemble : nengo.Ensemble
     preferred : (n_neurons, domain_dim) ndarray
-        The point that each cell is tuned to.
+        The point that each cell is tuned to, up to a whole span.
+    decoders : ndarray
+        Read the space's phasors, and then 1.
     """
 
-    def __init__(
-        self, space: SSPSpace, output: nengo.Node, n_neurons: int, max_rate: float, synapse: float
-    ) -> None:
-        n_axes, harmonics = space.domain_dim, harmonics_of(space)
-        narrowest = np.clip(2 / np.abs(harmonics).max(), NARROWEST, WIDEST / 2)
+    def __init__(self, space: SSPSpace, span: np.ndarray, n_neurons: int, max_rate: float, noise: float) -> None:
+        n_axes, frequencies = space.domain_dim, space.spectrum.frequencies
+        band = np.abs(frequencies * span / (2 * np.pi)).max()
+        narrowest = np.clip(2 / band, NARROWEST, WIDEST / 2)
         widths = np.geomspace(narrowest, min(WIDEST, 2.5 * narrowest), N_WIDTHS)
         turns = lattice(n_neurons, n_axes) - 0.5
         thresholds = 1 - (1 - np.cos(cycle(n_neurons, widths))) / np.sqrt(n_axes)
         cells = Cells.tuned(phasors(2 * np.pi * turns) / n_axes, thresholds, max_rate, neuron_type())
 
-        angles = 2 * np.pi * scatter(n_samples(n_neurons), n_axes + 1)[:, 1:]
-        x = phasors(angles)
-        lengths = 1 + INPUT_NOISE * np.random.default_rng(0).normal(size=angles.shape)
-        x *= np.repeat(lengths, 2, axis=1)
-        targets = np.column_stack([phasors(angles @ harmonics.T), np.ones(len(x))])
-
-        self.ensemble, self.preferred = cells.ensemble(x, "heading cells"), turns * space.period
-        read(self.ensemble, cells.decoders(x, targets), output, synapse)
+        points = sample_points(space, n_samples(n_neurons))
+        lengths = 1 + noise * np.random.default_rng(0).normal(size=points.shape)
+        x = phasors(2 * np.pi * points / span) * np.repeat(lengths, 2, axis=1)
+        self.ensemble, self.preferred = cells.ensemble(x, "harmonic cells"), turns * span
+        self.decoders = cells.decoders(x, np.column_stack([phasors(points @ frequencies.T), np.ones(len(x))]))

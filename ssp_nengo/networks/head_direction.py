@@ -2,20 +2,74 @@
 
 from typing import Any
 
+import nengo
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
 from ..spaces import SSPSpace
+from ..spaces.cyclic import lattice_index
 from .cells import MAX_RATE
-from .cue_cells import CueCells
+from .gain_learning import add_gain_learning
+from .governor import governed, governor_size
 from .harmonic_cells import HarmonicCells
-from .ring import Ring
-from .wiring import FAST, SSPNetwork, budget, link, mapped
+from .ring import Ring, first_kick
+from .rival_cells import RivalCells
+from .wiring import FAST, SSPNetwork, budget, link, read
+
+# Shares of the budget that read cues and that write the output. The rest go to the rings.
+SHARES = {1: (0.1, 0.15), 2: (0.2, 0.35)}
+NEURONS_PER_HARMONIC = 15  # in the output; a wide band takes more, up to MAX_OUTPUT_SHARE
+MAX_OUTPUT_SHARE = 0.45
+LEARNING_SHARE = 0.2
+MIN_NEURONS = {1: 120, 2: 1000}
+# A chip stores a weight for every pair of a ring's neurons. With this part of their share, the
+# default network fits 16 cores; a core takes input from 4,096 neurons at most.
+CHIP_SHARE, MAX_CHIP_RING = 0.68, 2800
+OUTPUT_DELAY = 2 * FAST + 0.0005  # s: two synapses, and the neurons between them
+RING_NOISE = 0.008  # in the length of a ring's phasor, as the heading cells get it
+WEAKEST_CUE = 0.03
+RIVALRY = 2.0  # cues within 60 degrees average, and further apart they compete
+CUE_BAND = 4  # harmonics that cue cells read: enough to tell apart cues 60 degrees apart
 
 
 class HeadDirection(SSPNetwork):
-    """Integrates angular velocity into the SSP of a heading, which a cue can set."""
+    """Integrates angular velocity into the SSP of a heading, which a cue can set.
+
+    A ring attractor holds each angle and turns at the given speed. Cue cells pull it towards a
+    landmark, and heading cells spell it out as the space's full SSP, without lag. It starts at 0.
+
+    Parameters
+    ----------
+    space : SSPSpace
+        A cyclic space of one or two angles, with any period and kernel.
+    n_neurons : int
+    max_speed : float or (domain_dim,) array_like, optional
+        In the space's units per second; two turns a second by default. Beyond it the estimate
+        lags, and up to 25 times it the network recovers.
+    anticipation : float
+        The output shows where the head will point this many seconds from now, up to 0.05.
+    learning_rule_type : nengo.PES, optional
+        Recalibrates the velocity gain while cues are present; ``nengo.PES()`` takes about half
+        a minute. It uses a fifth of the neurons, and does not run on Loihi.
+    max_rate : float
+        In Hz.
+    **kwargs
+        Passed to `nengo.Network`.
+
+    Attributes
+    ----------
+    velocity : nengo.Node
+    cue : nengo.Node
+        An SSP of unit length sets the heading within 0.2 s, and a weaker one pulls in proportion
+        (below 0.03, not at all). Of two at once, near ones average and far ones compete.
+    output : nengo.Node
+    cells : nengo.Ensemble
+        The heading cells, tuned to the points `preferred`.
+    rings : list of Ring
+    learned : list of nengo.Connection
+        Where the learning rule acts, for each angle.
+    """
 
     def __init__(
         self,
@@ -23,30 +77,75 @@ class HeadDirection(SSPNetwork):
         n_neurons: int = 2000,
         max_speed: ArrayLike | None = None,
         *,
+        anticipation: float = 0.0,
+        learning_rule_type: nengo.PES | None = None,
         max_rate: float = MAX_RATE,
         label: str = "HeadDirection",
         **kwargs: Any,
     ) -> None:
         super().__init__(space, label, **kwargs)
         n_axes = space.domain_dim
-        n_neurons = budget(n_neurons, 100)
-        self.max_speed = checks.per_axis("max_speed", 2 * space.period if max_speed is None else max_speed, n_axes)
-        n_cue, n_out = (round(s * n_neurons) for s in ((0.1, 0.15) if n_axes == 1 else (0.2, 0.35)))
-        n_ring = (n_neurons - n_cue - n_out) // n_axes
+        if not space.cyclic.all() or n_axes not in SHARES:
+            raise ValueError(f"space must be one or two cyclic axes, got {space}; PathIntegrator takes any")
+        if checks.positive("anticipation", anticipation, or_zero=True) > 0.05:
+            raise ValueError(f"anticipation is in seconds and must be at most 0.05, got {anticipation}")
+        learns = learning_rule_type is not None
+        if learns and not isinstance(learning_rule_type, nengo.PES):
+            raise ValueError(f"learning_rule_type must be a nengo.PES, got {learning_rule_type!r}")
+        if learns and self.on_chip:
+            raise ValueError("learning_rule_type: Loihi cannot learn a gain into an on-chip ring; leave it out")
+        max_speed = 2 * space.period if max_speed is None else max_speed
+        self.max_speed = checks.per_axis("max_speed", max_speed, n_axes)
+
+        n_neurons = budget(n_neurons, MIN_NEURONS[n_axes] * (4 if learns else 1))
+        n_cue, n_out = (round(share * n_neurons) for share in SHARES[n_axes])
+        n_out = max(n_out, min(NEURONS_PER_HARMONIC * len(space.spectrum), round(MAX_OUTPUT_SHARE * n_neurons)))
+        n_governor = governor_size(n_neurons, n_axes)
+        n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
+        n_ring = (n_neurons - n_cue - n_out - n_governor) // n_axes - n_learning
         if self.on_chip:
-            n_ring = round(n_ring * 0.7)
+            n_ring, n_cue = min(round(CHIP_SHARE * n_ring), MAX_CHIP_RING), min(n_cue, 1000)
+
         with self:
             self.velocity = self.port("velocity", n_axes)
             self.cue, self.output = self.port("cue"), self.port("output")
-            speed = mapped(self.velocity, np.diag(1 / self.max_speed), "speed")
-            cue = CueCells(space, self.cue, n_cue, max_rate)
-            cells = HarmonicCells(space, self.phasor_port(self.output), n_out, max_rate, FAST)
-            self.rings = []
+            speed, kick = governed(self.velocity, self.max_speed, n_governor, max_rate), first_kick()
+            cue = self._add_cue_cells(n_cue, max_rate)
+            writer = HarmonicCells(space, space.period, n_out, max_rate, RING_NOISE)
+            read(writer.ensemble, writer.decoders, self.phasor_port(self.output), FAST)
+            self.cells, self.preferred = writer.ensemble, writer.preferred
+            self.rings: list[Ring] = []
+            self.learned: list[nengo.Connection] = []
             for axis, top_speed in enumerate(2 * np.pi * self.max_speed / space.period):
-                ring = Ring(n_ring, top_speed, max_rate, LEAD, f"ring {axis}")
+                ring = Ring(n_ring, top_speed, max_rate, OUTPUT_DELAY + anticipation, f"ring {axis}")
                 pair = slice(2 * axis, 2 * axis + 2)
                 ring.turn_by(speed[axis])
-                ring.cue_from_cells(cue.ensemble, cue.decoders[pair])
-                link(ring.ensemble, ring.design.phasor, cells.ensemble, pair, FAST)
+                ring.cue_from_node(kick)
+                link(ring.ensemble, ring.design.phasor, self.cells, pair, FAST)
+                heard = cue.ensemble, cue.decoders[pair]
+                if learns:
+                    self.learned.append(
+                        add_gain_learning(ring, heard, speed[axis], top_speed, learning_rule_type, n_learning, max_rate)
+                    )
+                else:
+                    ring.cue_from_cells(*heard)
                 self.rings.append(ring)
-LEAD=0.0105
+
+    def _add_cue_cells(self, n_neurons: int, max_rate: float) -> RivalCells:
+        """They read the low harmonics, tapered to hide side lobes, and compete by the first."""
+        space, n_axes = self.space, self.space.domain_dim
+        order, band = np.linalg.norm(space.harmonics, axis=1), CUE_BAND / np.sqrt(n_axes)
+        while lattice_index(space.harmonics[order <= band]) != 1:
+            band += 1
+        used = order <= band
+        taper = np.cos(np.pi / 2 * order[used] / (band + 1)) ** 2
+        return RivalCells(
+            self.cue,
+            space.spectrum.analysis[np.repeat(used, 2)],
+            (space.spectrum.frequencies[used], taper / taper.sum()),
+            (np.diag(2 * np.pi / space.period), np.full(n_axes, RIVALRY / n_axes)),
+            space.require_bounds("a cue"),
+            WEAKEST_CUE,
+            n_neurons,
+            max_rate,
+        )

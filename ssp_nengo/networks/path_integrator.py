@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import nengo
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,10 +10,9 @@ from .. import checks
 from ..spaces import SSPSpace
 from .cells import MAX_RATE
 from .governor import governed, governor_size
-from .phasor_cells import N_CONSTANT
-from .ring import Ring
+from .ring import Ring, first_kick, read_rings
 from .ring_design import MIN_NEURONS
-from .wiring import SSPNetwork, budget, mapped, read
+from .wiring import SSPNetwork, budget, mapped
 
 NEURONS_PER_FREQUENCY = 300  # the default
 SPEED_STEP = np.sqrt(2)  # rings whose top speeds are within this factor share one design
@@ -23,8 +23,7 @@ class PathIntegrator(SSPNetwork):
     """Integrates velocity into the SSP of a position in any space.
 
     Each distinct frequency has a ring attractor that turns at ``frequency @ velocity``, as in
-    Dumont et al. (2023), doi:10.3389/fnins.2023.1190515. Until the first cue, the rings hold
-    unrelated phases and the output is no point at all.
+    Dumont et al. (2023), doi:10.3389/fnins.2023.1190515. It starts at the origin.
 
     Parameters
     ----------
@@ -77,13 +76,12 @@ class PathIntegrator(SSPNetwork):
             velocity = governed(self.velocity, self.max_speed, n_governor, max_rate)
             speeds = mapped(velocity, rates / top_speeds[:, None], "ring speeds")
             cues, phasors = mapped(self.cue, spectrum.analysis, "phasors in"), self.phasor_port(self.output)
+            nengo.Connection(first_kick(), cues, transform=np.tile(np.eye(2), (n_rings, 1)), synapse=None)
             self.rings = []
             for k, top_speed in enumerate(top_speeds):
                 ring = Ring((n_neurons - n_governor) // n_rings, top_speed, max_rate, 0, f"ring {k}")
                 pair = slice(2 * k, 2 * k + 2)
                 ring.turn_by(speeds[k])
                 ring.cue_from_node(cues[pair])
-                read(ring.ensemble, ring.design.phasor, phasors[pair])
-                if k < N_CONSTANT:
-                    read(ring.ensemble, ring.design.presence / min(n_rings, N_CONSTANT), phasors[-1])
                 self.rings.append(ring)
+            read_rings(self.rings, phasors)

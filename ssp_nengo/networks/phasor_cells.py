@@ -6,19 +6,22 @@ coefficients of a unit vector have a mean square of 1; they enter divided by `RA
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import nengo
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..spaces.sampling import allot
-from .cells import Cells, n_samples, neuron_type
-from .tiling import lattice, phasors, scatter
+from .cells import Cells, Kind, n_samples, neuron_type
+from .tiling import cycle, lattice, phasors, plane_lattices, scatter
 from .wiring import budget, feed, read
 
 RADIUS = 2.5  # 0.2% of a random vector's coefficients are larger
 CIRCLE_THRESHOLD = 0.35  # a 70-degree half-width gives the most signal for the noise
 TORUS_THRESHOLD = 0.52  # just above the drive from one operand alone, so gating is silent
+PHASE_THRESHOLD = 0.05  # so low that half the cells fire at any length, and high enough for silence
+N_LATTICES, FINE_LATTICE = 12, 500  # tilings tried, below the size at which all do equally well
 N_CONSTANT = 8  # ensembles that also report the SSP's constant part
 
 # Re(a b e^{-is}) is a difference of squares along (alpha, s - alpha); three values of s span it.
@@ -30,8 +33,6 @@ _SQUARES = np.array(
         for flip in (0, np.pi)
     ]
 )
-
-Kind = nengo.neurons.NeuronType
 
 
 class Part(NamedTuple):
@@ -66,6 +67,15 @@ def circle(n: int, max_rate: float, kind: Kind) -> Part:
 
 
 @lru_cache(maxsize=32)
+def phase(n: int, max_rate: float, kind: Kind) -> Part:
+    """Brings a coefficient onto the circle, from any length that is not near zero."""
+    on_circle = _samples(n)[0][:, :1]
+    z = on_circle * np.linspace(0.7, 1, len(on_circle))[:, None]
+    cells = Cells.tuned(phasors(2 * np.pi * lattice(n, 1)), PHASE_THRESHOLD, max_rate, kind)
+    return _fitted(cells, z.view(float), on_circle[:, 0])
+
+
+@lru_cache(maxsize=32)
 def disc(n: int, max_rate: float, kind: Kind) -> Part:
     """Holds a coefficient in the disc."""
     z, n_directions = _samples(n)[1][:, :1].copy(), 4 if n < 60 else 6
@@ -78,8 +88,10 @@ def disc(n: int, max_rate: float, kind: Kind) -> Part:
 def circle_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
     """Multiplies two coefficients on the circle, with cells that tile the torus of their phases."""
     z = _samples(n)[0].copy()
-    cells = Cells.tuned(phasors(2 * np.pi * lattice(n, 2)) / 2, TORUS_THRESHOLD, max_rate, kind)
-    return _fitted(cells, z.view(float), z.prod(axis=1))
+    x, product = z.view(float), z.prod(axis=1)
+    tilings = plane_lattices(n, N_LATTICES if n < FINE_LATTICE else 1)
+    parts = [_fitted(Cells.tuned(phasors(2 * np.pi * t) / 2, TORUS_THRESHOLD, max_rate, kind), x, product) for t in tilings]
+    return min(parts, key=lambda part: np.abs(part.cells.rates(x) @ part.decoders[:2].T @ [1, 1j] - product).mean())
 
 
 @lru_cache(maxsize=32)
@@ -89,7 +101,7 @@ def disc_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
     z = np.column_stack([in_disc[:, 0], on_circle[:, 1]])
     z[::5, 1] *= np.resize([0, 0.5], len(z[::5]))
     encoders = phasors(np.resize(_SQUARES, (n, 2))) * [0.62, 0.62, 0.38, 0.38]
-    cells = Cells.tuned(encoders, _staggered(n, -0.05, 0.7), max_rate, kind)
+    cells = Cells.tuned(encoders, _staggered(n, 0.01, 0.7), max_rate, kind)
     return _fitted(cells, (z / [RADIUS, 1]).view(float), z.prod(axis=1))
 
 
@@ -98,8 +110,29 @@ def disc_times_disc(n: int, max_rate: float, kind: Kind) -> Part:
     """Multiplies two coefficients in the disc."""
     z = np.ascontiguousarray(_samples(n)[1])
     encoders = phasors(np.resize(_SQUARES, (n, 2))) / 2
-    cells = Cells.tuned(encoders, _staggered(n, -0.05, 0.7), max_rate, kind)
+    cells = Cells.tuned(encoders, _staggered(n, 0.01, 0.7), max_rate, kind)
     return _fitted(cells, z.view(float) / RADIUS, z.prod(axis=1))
+
+
+@lru_cache(maxsize=32)
+def scalar_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
+    """Scales a coefficient on the circle by a number within +-1; the inputs are (re, im, number).
+
+    Cells come in twins that differ only in the number's sign, and so cancel exactly at zero.
+    """
+    half, cube = n // 2, scatter(n_samples(n), 2)
+    twins = [np.column_stack([phasors(2 * np.pi * lattice(half, 1)), np.full(half, sign * 0.45)]) for sign in (1, -1)]
+    cells = Cells.tuned(np.vstack(twins) / 1.45, np.tile(cycle(half, np.array([0.1, 0.25, 0.4])), 2), max_rate, kind)
+    x = np.column_stack([phasors(2 * np.pi * cube[:, 1:]), cube[:, 0]])
+    x = np.vstack([x, x * [1, 1, -1]])
+    return _fitted(cells, x, (x[:, 0] + 1j * x[:, 1]) * x[:, 2])
+
+
+def add_part(part: Part, label: str, target: Any, transform: ArrayLike = 1, synapse: Any = None) -> nengo.Ensemble:
+    """Add one part's ensemble, and send its result to `target`."""
+    ensemble = part.cells.ensemble(part.samples, label)
+    read(ensemble, np.dot(transform, part.decoders[:2]), target, synapse)
+    return ensemble
 
 
 def add_bank(
@@ -123,8 +156,7 @@ def add_bank(
     reporting = np.argsort(-sizes, kind="stable")[: N_CONSTANT * (target.size_in % 2)]
     for k, size in enumerate(sizes):
         part = design(int(size), max_rate, kind)
-        ensemble = part.cells.ensemble(part.samples, f"frequency {k}")
+        ensemble = add_part(part, f"frequency {k}", target[2 * k : 2 * k + 2])
         feed(source[k * width : (k + 1) * width], ensemble)
-        read(ensemble, part.decoders[:2], target[2 * k : 2 * k + 2])
         if k in reporting:
             read(ensemble, part.decoders[2:] * size / sizes[reporting].sum(), target[-1])

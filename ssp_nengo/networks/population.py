@@ -6,9 +6,9 @@ import numpy as np
 
 from .. import checks
 from ..spaces import SSPSpace
-from .cells import MAX_RATE, Cells, n_samples, neuron_type
+from .cells import MAX_RATE
 from .phasor_cells import RADIUS, add_bank, circle, disc
-from .tiling import cycle, phasors, preferred_points, sample_points
+from .place_cells import place_cells
 from .wiring import SSPNetwork, budget, feed, mapped, read, unmapped
 
 # Similarities at which angle cells start to fire: above the Dirichlet kernel's side lobes, and
@@ -70,19 +70,15 @@ class Population(SSPNetwork):
     def _add_angle_cells(self, n_neurons: int, max_rate: float) -> None:
         space, spectrum = self.space, self.space.spectrum
         n_neurons = budget(n_neurons, 6 * len(spectrum))
-        self.preferred = preferred_points(space, n_neurons)
-        encoders = phasors(self.preferred @ spectrum.frequencies.T) / len(spectrum)
-        cells = Cells.tuned(encoders, cycle(n_neurons, THRESHOLDS), max_rate, neuron_type())
-        x = phasors(sample_points(space, n_samples(n_neurons)) @ spectrum.frequencies.T)
+        cells, self.preferred, _, x = place_cells(space, n_neurons, THRESHOLDS, max_rate)
         ensemble = cells.ensemble(x, "angle cells")
         feed(mapped(self.input, spectrum.analysis, "phasors in"), ensemble)
         decoders = cells.decoders(x, np.column_stack([x, np.ones(len(x))]))
         read(ensemble, decoders, self.phasor_port(self.output))
 
     def _add_circles(self, n_neurons: int, max_rate: float) -> None:
-        spectrum = self.space.spectrum
-        source, target = mapped(self.input, spectrum.analysis, "phasors in"), self.phasor_port(self.output)
-        add_bank(circle, source, target, spectrum.shares, n_neurons, 6, max_rate)
+        analysis, shares, target = self.coefficients(self.output, of_points=True)
+        add_bank(circle, mapped(self.input, analysis, "phasors in"), target, shares, n_neurons, 6, max_rate)
 
     def _add_discs(self, n_neurons: int, max_rate: float) -> None:
         """The constant part gets a disc too, scaled down because the points' constants add up."""

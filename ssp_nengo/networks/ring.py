@@ -3,18 +3,17 @@
 import nengo
 import numpy as np
 
+from . import ring_chip
 from .cells import neuron_type
-from .ring_design import CUE_RATE, DT, design_ring
+from .phasor_cells import N_CONSTANT
+from .ring_design import design_ring
+from .ring_fit import DT
+from .ring_tuning import CUE_RATE
 from .tiling import phasors, scatter
-from .wiring import feed, link, on_chip
-
-MAX_TAU = 0.1  # s; the slower the recurrent synapse, the less each spike moves the phase
-MAX_TURN = 1.3  # rad that the ring can turn within one time constant
-# A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
-CHIP_TAU, CHIP_TURN = 0.05, 0.65
-CHIP_DECAY = 4096  # a chip's synapse loses a whole number of these parts each step
+from .wiring import feed, link, mapped, on_chip, read
 
 STATE, SPEED = slice(0, 2), slice(2, 3)
+KICK = 0.02  # s; a cue that fades this fast just lights a ring, and is gone before any other
 
 
 class Ring:
@@ -24,30 +23,43 @@ class Ring:
     ----------
     n_neurons : int
     top_speed : float
-        In rad/s. Beyond it the ring lags.
+        In rad/s; 0 for a ring that only holds.
     max_rate : float
     delay : float
-        How long the phasor will take to reach its reader; it is decoded that far ahead.
+        How long the phasor takes to reach its reader. It is decoded that far ahead.
     label : str
+
+    Attributes
+    ----------
+    design : RingDesign
+    ensemble : nengo.Ensemble
     """
 
-    def __init__(
-        self, n_neurons: int, top_speed: float, max_rate: float, delay: float, label: str
-    ) -> None:
-        chip = on_chip()
-        longest, turn = (CHIP_TAU, CHIP_TURN) if chip else (MAX_TAU, MAX_TURN)
-        tau = min(longest, turn / top_speed) if top_speed else MAX_TAU
-        if chip:
-            decay = round(CHIP_DECAY * DT / tau)
-            tau, delay = CHIP_DECAY * DT / decay, delay + CHIP_DECAY * DT / decay + DT
-            self.synapse = nengo.Lowpass(-DT / np.log1p(-decay / (CHIP_DECAY - 1)))
+    def __init__(self, n_neurons: int, top_speed: float, max_rate: float, delay: float, label: str) -> None:
+        self.design = design = design_ring(n_neurons, top_speed, delay, max_rate, neuron_type(), on_chip())
+        samples = scatter(600, 2)
+        states = np.column_stack([phasors(2 * np.pi * samples[:, :1]), 2 * samples[:, 1] - 1])
+        self.ensemble = design.cells.ensemble(states, label)
+        self._cue_gain = CUE_RATE * design.tau
+        if on_chip():
+            self._synapse = ring_chip.synapse(design.tau)
+            self._recur_on_chip()
         else:
             # Euler's method delays by exactly tau at any dt; the default adds dt / 2.
-            self.synapse = nengo.Lowpass(tau, method="euler")
-        self.design = design_ring(n_neurons, top_speed, tau, delay, max_rate, neuron_type(), chip)
-        self._cue_gain = CUE_RATE * tau
-        self.ensemble = self.design.cells.ensemble(_STATES, label)
-        link(self.ensemble, self.design.feedback, self.ensemble, STATE, self.synapse)
+            self._synapse = nengo.Lowpass(design.tau, method="euler")
+            link(self.ensemble, design.feedback, self.ensemble, STATE, self._synapse)
+
+    def _recur_on_chip(self) -> None:
+        design, neurons = self.design, self.ensemble.neurons
+        weights = design.cells.weights[:, STATE] @ design.feedback / DT
+        brakes = design.group == design.group.max()
+        braking = ring_chip.pinned(weights[:, brakes], design.largest_weight)
+        weights = ring_chip.rounded(weights, design.preferred, design.group, design.largest_weight)
+        # The brakes' axons are separate, or all weights would lose a bit to share their format.
+        for members, block in ((~brakes, weights[:, ~brakes]), (brakes, braking)):
+            transform = block * DT / design.cells.gain[:, None]
+            pre = neurons[np.flatnonzero(members)]
+            nengo.Connection(pre, neurons, transform=transform, synapse=self._synapse)
 
     def turn_by(self, speed: nengo.Node) -> None:
         """Take the speed, in units of the top speed, from a node."""
@@ -55,12 +67,37 @@ class Ring:
 
     def cue_from_node(self, phasor: nengo.Node) -> None:
         """Be pulled towards a node's phasor, in proportion to its length."""
-        feed(phasor, self.ensemble, STATE, self._cue_gain, self.synapse)
+        if not on_chip():
+            feed(phasor, self.ensemble, STATE, self._cue_gain, self._synapse)
+            return
+        # Copies share the pull, so that no weight exceeds the one that sets the rounding.
+        strongest = self._cue_gain * np.abs(self.design.cells.weights[:, STATE]).max()
+        copies = np.tile(np.eye(2), int(np.ceil(strongest / self.design.largest_weight)))
+        weights = self._cue_gain * self.ensemble.encoders[:, STATE] @ copies * 2 / copies.shape[1]
+        source = mapped(phasor, copies.T, "cue copies")
+        nengo.Connection(source, self.ensemble.neurons, transform=weights, synapse=None)
 
     def cue_from_cells(self, cells: nengo.Ensemble, decoders: np.ndarray) -> None:
         """Be pulled towards the phasor that `decoders` read from `cells`."""
-        link(cells, self._cue_gain * decoders, self.ensemble, STATE, self.synapse)
+        decoders = self._cue_gain * decoders
+        if on_chip():
+            room = self.design.largest_weight * DT / np.abs(self.design.cells.weights[:, STATE]).max()
+            decoders = decoders / np.maximum(1, np.linalg.norm(decoders, axis=0) / room)
+        link(cells, decoders, self.ensemble, STATE, self._synapse)
 
 
-_STATES = scatter(600, 2) * [2 * np.pi, 2] - [0, 1]
-_STATES = np.column_stack([phasors(_STATES[:, :1]), _STATES[:, 1]])
+def read_rings(rings: list[Ring], target: nengo.Node) -> None:
+    """Send each ring's phasor to a pair of dimensions, and the constant to one that is left over."""
+    reporting = rings[: N_CONSTANT * (target.size_in % 2)]
+    for k, ring in enumerate(rings):
+        read(ring.ensemble, ring.design.phasor, target[2 * k : 2 * k + 2])
+    for ring in reporting:
+        read(ring.ensemble, ring.design.presence / len(reporting), target[-1])
+
+
+def first_kick() -> nengo.Node:
+    """A node that holds the phasor of phase 0 for the first few milliseconds, and then zero."""
+    constant, kick = nengo.Node([1.0, 0.0], label="origin"), nengo.Node(size_in=2, label="kick")
+    nengo.Connection(constant, kick, synapse=None)
+    nengo.Connection(constant, kick, transform=-1, synapse=KICK)
+    return kick

@@ -25,13 +25,17 @@ def lattice(n: int, n_axes: int) -> np.ndarray:
 
     Neurons on such a lattice are all alike up to a rotation, so no direction is favoured.
     """
-    if n_axes != 2 or n < 3:
-        return scatter(n, n_axes)
+    return scatter(n, n_axes) if n_axes != 2 or n < 3 else plane_lattices(n, 1)[0]
+
+
+def plane_lattices(n: int, count: int) -> np.ndarray:
+    """The `count` two-dimensional lattices of `n` points whose nearest points are furthest apart."""
     index = np.arange(1, min(n, 2 * int(np.sqrt(n)) + 2))
-    steps = np.arange(1, n // 2 + 1)[:, None]
+    steps = np.arange(1, n)[:, None]
     across = index * steps % n
     gaps = np.hypot(np.minimum(index, n - index), np.minimum(across, n - across)).min(axis=1)
-    return np.arange(n)[:, None] * [1, steps[np.argmax(gaps), 0]] % n / n
+    best = steps[np.argsort(-gaps, kind="stable")[:count], 0]
+    return np.array([np.arange(n)[:, None] * [1, step] % n / n for step in best])
 
 
 def cycle(n: int, values: np.ndarray) -> np.ndarray:

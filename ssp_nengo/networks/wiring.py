@@ -10,6 +10,7 @@ from .. import checks
 from ..spaces import SSPSpace
 
 FAST = 0.005  # s; the synapse between stages, which is also the one a chip puts on its inputs
+INHIBITION = 2.0  # twice the strongest drive
 
 
 class Substrate:
@@ -21,6 +22,25 @@ class Substrate:
 def on_chip() -> bool:
     """Whether the enclosing networks' config asks for a design that suits Loihi."""
     return nengo.Config.default(Substrate, "on_chip")
+
+
+class Port(nengo.Node):
+    """A pass-through node that knows which space's SSPs it carries, if any."""
+
+    space = nengo.params.Parameter("space", default=None, optional=True)
+
+
+def connect(pre: Any, post: Any, **kwargs: Any) -> nengo.Connection:
+    """`nengo.Connection`, but it refuses to join ports of different spaces.
+
+    A network stands for its ``output`` as `pre`, and for its ``input`` as `post`.
+    """
+    pre = pre.output if isinstance(pre, nengo.Network) else pre
+    post = post.input if isinstance(post, nengo.Network) else post
+    ours, theirs = getattr(pre, "space", None), getattr(post, "space", None)
+    if ours is not None and theirs is not None and ours != theirs:
+        raise ValueError(f"pre carries SSPs of {ours} but post takes those of {theirs}; use one space for both")
+    return nengo.Connection(pre, post, **kwargs)
 
 
 class SSPNetwork(nengo.Network):
@@ -39,14 +59,29 @@ class SSPNetwork(nengo.Network):
         super().__init__(label=label, **kwargs)
         self.space, self.on_chip = space, on_chip()
 
-    def port(self, label: str, size: int | None = None) -> nengo.Node:
-        """A pass-through node, the size of an SSP unless `size` is given."""
-        return nengo.Node(size_in=size or self.space.ssp_dim, label=label)
+    def port(self, label: str, size: int | None = None) -> Port:
+        """A port for SSPs of the space or, if `size` is given, for other vectors."""
+        port = Port(size_in=size or self.space.ssp_dim, label=label)
+        port.space = None if size else self.space
+        return port
 
     def phasor_port(self, output: nengo.Node) -> nengo.Node:
         """A node that takes the space's phasors, then its constant, and adds the SSP to `output`."""
         spectrum = self.space.spectrum
         return unmapped(np.vstack([spectrum.synthesis, spectrum.constant]).T, output, "phasors out")
+
+    def coefficients(self, output: nengo.Node, of_points: bool) -> tuple[np.ndarray, np.ndarray, nengo.Node]:
+        """The coefficients that neurons must hold: the space's phasors, or a whole spectrum.
+
+        Returns the rows that read their real and imaginary parts from a vector, each one's share
+        of the vector's energy, and a node that adds them back into `output`.
+        """
+        if of_points:
+            return self.space.spectrum.analysis, self.space.spectrum.shares, self.phasor_port(output)
+        d = self.space.ssp_dim
+        analysis = np.ascontiguousarray(np.fft.rfft(np.eye(d))).view(float).T
+        shares = np.where(2 * np.arange(d // 2 + 1) % d == 0, 1, 2) / d
+        return analysis, shares, unmapped(analysis.T * np.repeat(shares, 2), output, "phasors out")
 
 
 def budget(n_neurons: int, least: int) -> int:
@@ -89,6 +124,13 @@ def feed(
     else:
         scaling = {} if gain == 1 else {"transform": gain}
         nengo.Connection(source, post[dims], synapse=synapse, **scaling)
+
+
+def inhibit(source: nengo.Node, ensembles: list[nengo.Ensemble]) -> None:
+    """Silence ensembles while a node is at 1."""
+    for ensemble in ensembles:
+        weights = np.full((ensemble.n_neurons, 1), -INHIBITION)
+        nengo.Connection(source, ensemble.neurons, transform=weights, synapse=None)
 
 
 def link(

@@ -99,6 +99,12 @@ class SSPSpace:
         """Which axes are cyclic, shaped (domain_dim,)."""
         return np.isfinite(self.period)
 
+    @property
+    def harmonics(self) -> np.ndarray:
+        """The harmonic numbers of the distinct frequencies, along the cyclic axes."""
+        turns = self.spectrum.frequencies[:, self.cyclic] * self.period[self.cyclic] / (2 * np.pi)
+        return turns.round().astype(int)
+
     def _points(self, name: str, value: ArrayLike) -> np.ndarray:
         return checks.last_axis(name, checks.finite(name, value), self.domain_dim)
 

@@ -33,9 +33,8 @@ class ProductSSPSpace(SSPSpace):
         bounds = [factor.bounds for factor in factors if factor.bounds is not None]
         super().__init__(matrix, np.vstack(bounds) if len(bounds) == len(factors) else None, period)
 
-        harmonics = (matrix[:, self.cyclic] * period[self.cyclic] / (2 * np.pi)).round().astype(int)
         rank = np.linalg.matrix_rank(matrix / np.abs(matrix).max(axis=0))
-        if rank < self.domain_dim or (self.cyclic.all() and lattice_index(harmonics) != 1):
+        if rank < self.domain_dim or (self.cyclic.all() and lattice_index(self.harmonics) != 1):
             raise ValueError(
                 "factors have related frequencies, so different points would share an SSP; "
                 "give each factor its own seed, or raise ssp_dim"

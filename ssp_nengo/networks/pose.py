@@ -1,0 +1,86 @@
+"""Position and heading from forward speed and turning alone."""
+
+from typing import Any
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..spaces import ProductSSPSpace, SSPSpace
+from .bind import Bind
+from .cells import MAX_RATE, neuron_type
+from .head_direction import HeadDirection
+from .path_integrator import PathIntegrator
+from .phasor_cells import add_part, scalar_times_circle
+from .wiring import FAST, SSPNetwork, budget, feed, link, mapped
+
+SHARES = {"compass": 0.16, "steering": 0.06, "binding": 0.22}  # the rest integrate position
+
+
+class Pose(SSPNetwork):
+    """Dead reckoning in a plane, as an animal or a wheeled robot does it.
+
+    A `HeadDirection` follows the turns. Steering cells multiply its heading by the speed, a
+    `PathIntegrator` follows that velocity, and a `Bind` joins the two into one SSP. It starts at
+    the origin, facing along x; positive turns are towards y.
+
+    Parameters
+    ----------
+    plane, angles : SSPSpace
+        Of position and of heading, with the same ``ssp_dim``.
+    n_neurons : int
+    max_speed : float
+        In the plane's units per second.
+    max_turn : float, optional
+        In the angles' units per second; two turns a second by default.
+    max_rate : float
+        In Hz.
+    **kwargs
+        Passed to `nengo.Network`.
+
+    Attributes
+    ----------
+    space : ProductSSPSpace
+        Position x heading.
+    speed, turn : nengo.Node
+    output : nengo.Node
+        An SSP of `space`.
+    compass : HeadDirection
+    integrator : PathIntegrator
+        The parts, whose ``cue`` and ``output`` ports you can use.
+    """
+
+    def __init__(
+        self,
+        plane: SSPSpace,
+        angles: SSPSpace,
+        n_neurons: int = 12000,
+        max_speed: float = 1.0,
+        max_turn: float | None = None,
+        *,
+        max_rate: float = MAX_RATE,
+        label: str = "Pose",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(ProductSSPSpace(plane, angles), label, **kwargs)
+        if plane.domain_dim != 2 or angles.domain_dim != 1:
+            raise ValueError(f"plane must have two axes and angles one, got {plane} and {angles}")
+        max_speed, n_neurons = checks.positive("max_speed", max_speed), budget(n_neurons, 60 * plane.ssp_dim)
+        sizes = {name: int(share * n_neurons) for name, share in SHARES.items()}
+        with self:
+            self.speed, self.turn = self.port("speed", 1), self.port("turn", 1)
+            self.output = self.port("output")
+            self.compass = HeadDirection(angles, sizes["compass"], max_turn, max_rate=max_rate)
+            self.integrator = PathIntegrator(plane, n_neurons - sum(sizes.values()), max_speed, max_rate=max_rate)
+            nengo.Connection(self.turn, self.compass.velocity, synapse=None)
+
+            part = scalar_times_circle(sizes["steering"], max_rate, neuron_type())
+            steering = add_part(part, "steering", self.integrator.velocity, max_speed, FAST)
+            (ring,) = self.compass.rings
+            link(ring.ensemble, ring.design.phasor, steering, slice(0, 2), FAST)
+            feed(mapped(self.speed, [[1 / max_speed]], "scaled speed"), steering, slice(2, 3))
+
+            bind = Bind(self.space, sizes["binding"], a="unitary", b="unitary", max_rate=max_rate)
+            nengo.Connection(self.integrator.output, bind.input_a, synapse=FAST)
+            nengo.Connection(self.compass.output, bind.input_b, synapse=None)
+            nengo.Connection(bind.output, self.output, synapse=None)

@@ -1,0 +1,16 @@
+"""Reading what trackers and sensors wrote, and generating trajectories."""
+
+from .generate import generate_heading, generate_path
+from .reading import read_heading, read_path, read_spikes
+from .tracks import Path2D, Spikes, Turns
+
+__all__ = [
+    "Path2D",
+    "Spikes",
+    "Turns",
+    "generate_heading",
+    "generate_path",
+    "read_heading",
+    "read_path",
+    "read_spikes",
+]

@@ -1,0 +1,129 @@
+"""What a column's name says about its role and its unit."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from .table import Table
+
+
+class Unit(NamedTuple):
+    """A unit, and its size in seconds or radians."""
+
+    name: str
+    kind: str  # "time", "angle" or "turn rate"
+    size: float
+
+
+_SPELLINGS = {
+    Unit("s", "time", 1): "s sec secs second seconds",
+    Unit("ms", "time", 1e-3): "ms msec millis millisecond milliseconds",
+    Unit("us", "time", 1e-6): "us \u00b5s \u03bcs usec micros microsecond microseconds",
+    Unit("ns", "time", 1e-9): "ns nsec nanos nanosecond nanoseconds",
+    Unit("min", "time", 60): "min minutes",
+    Unit("deg", "angle", np.pi / 180): "deg degs degree degrees \u00b0",
+    Unit("rad", "angle", 1): "rad rads radian radians",
+}
+UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_RATES = {"dps": "deg"}
+
+# Matched against a whole name: lower case, without its unit, words joined by single spaces.
+_GYRO, _ACCEL = r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)", r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)"
+ROLES = {
+    "time": r"(.* )?(t|time|times|timestamps?|time stamps?|datetime|date)|",
+    "heading": r"(.* )?(heading|hd|direction|angle|yaw|azimuth|orientation|theta|bearing)",
+    "turn rate": r"(.* )?((angular|yaw|turn|turning|heading) (head )?(velocity|speed|rate)|ahv|omega|gyro)",
+    **{f"gyro {a}": rf"{_GYRO} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
+    **{f"accel {a}": rf"{_ACCEL} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
+    **{a: rf"((pos|position) )?{a}( pos| position)?|(pos|position) {i}" for i, a in enumerate("xy", 1)},
+}
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of a name, outside any brackets."""
+    name = re.sub(r"[(\[].*?[)\]]| #\d+$", " ", name)
+    return re.findall(r"[^\W_]+|\u00b0", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|[XYZ]$)", " ", name).lower())
+
+
+def _trailing_unit(parts: list[str]) -> tuple[Unit | None, int]:
+    """The unit that ends a list of words, and how many words it takes."""
+    if parts and parts[-1] in _RATES:
+        return _trailing_unit([_RATES[parts[-1]], "s"])[0], 1
+    last = UNITS.get(parts[-1]) if parts else None
+    if last is not None and last.kind == "time":
+        n_words = 3 if parts[-2:-1] == ["per"] else 2
+        angle = UNITS.get(parts[-n_words]) if len(parts) >= n_words else None
+        if angle is not None and angle.kind == "angle":
+            return Unit(f"{angle.name}/{last.name}", "turn rate", angle.size / last.size), n_words
+    return last, int(last is not None)
+
+
+def unit_of(name: str) -> Unit | None:
+    """The unit in ``time (ms)``, ``yaw_deg`` or ``gyro [rad/s]``, if there is one."""
+    for text in (*re.findall(r"[(\[](.*?)[)\]]", name), name):
+        parts = words(text)
+        unit, n_words = _trailing_unit(parts)
+        if unit is not None and (text is name or n_words == len(parts)):
+            return unit
+    return None
+
+
+def given_units(text: str | None) -> dict[str, Unit]:
+    """The units in an option such as ``"ms,deg"``, by kind."""
+    found = {}
+    for part in filter(None, re.split(r"[,\s]+", text or "")):
+        unit = unit_of(f"({part})")
+        if unit is None:
+            raise ValueError(f"--units takes s, ms, us, ns, deg, rad, deg/s and rad/s, got {part!r}")
+        found[unit.kind] = unit
+    return found
+
+
+def with_role(table: Table, role: str) -> list[str]:
+    """The columns whose names suit a role, and whose units do not contradict it."""
+    found = []
+    for name in table.names if table.named else ():
+        parts, unit = words(name), unit_of(name)
+        bare = " ".join(parts[: len(parts) - _trailing_unit(parts)[1]])
+        kind = unit.kind if unit else None
+        if role == "turn rate" and kind == role and not re.search(r"[xy12]$", bare):
+            found.append(name)
+        elif re.fullmatch(ROLES[role], bare) and (bare or kind == "time"):
+            found += [name] * (kind != "turn rate" or role != "heading")
+    return found
+
+
+def choose(table: Table, role: str, given: str | int | None, option: str) -> str | None:
+    """The column that the user named or numbered, or else the only one that suits `role`."""
+    if given is None:
+        found = with_role(table, role)
+        if len(found) > 1:
+            raise ValueError(f"columns {found} could each be the {role}; name one with {option}")
+        return found[0] if found else None
+    text = str(given).strip()
+    found = [name for name in table.names if name.lower() == text.lower()]
+    found = found or [name for name in table.names if words(name) == words(text) and not text.isdigit()]
+    if not found and text.isdigit():
+        found = table.names[int(text) - 1 : int(text)] if int(text) else []
+    if len(found) != 1:
+        raise ValueError(f"{option} {text!r} is not one of the columns {listed(table)}, nor its number from 1")
+    return found[0]
+
+
+def listed(table: Table) -> str:
+    """The columns' names, for a message."""
+    return ", ".join(map(repr, table.names[:12])) + (", ..." if len(table.names) > 12 else "")
+
+
+def in_radians(table: Table, name: str, kind: str, units: dict[str, Unit]) -> np.ndarray:
+    """A column of angles or turn rates. Its unit is never guessed from the values."""
+    stated = unit_of(name)
+    given = units.get(kind) or (None if stated else units.get("angle") or units.get("turn rate"))
+    unit = given or stated
+    if unit is None or unit.kind == "time":
+        choices = "deg or --units rad" if kind == "angle" else "deg/s or --units rad/s"
+        raise ValueError(f"column {name!r} does not say its unit; pass --units {choices}")
+    if stated and unit != stated:
+        table.notes.append(f"read {name!r} in {unit.name}, as --units says")
+    return table.numbers(name) * unit.size

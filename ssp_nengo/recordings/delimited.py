@@ -1,0 +1,118 @@
+"""CSV and its relatives, as people really save them."""
+
+import csv
+import re
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from .columns import unit_of
+from .table import MISSING, Table
+
+SAMPLE = 300  # lines in which the layout must show
+SEPARATORS = ("\t", ";", ",", "|", r"\s+")
+COMMENTS = ("#", "%", "//")
+_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|\d[\d\-/.]*[ T]?[\d:.,]*:[\d:.,+\-Z ]*")
+_DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?")
+
+
+class _Layout(NamedTuple):
+    separator: str
+    rows: list[list[str]]
+    numeric: tuple[bool, ...]  # for each cell of a usual row of data
+
+
+def read_delimited(path: Path) -> Table:
+    """Find the separator, the header and the first row of data, and let pandas read from there."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = [line.rstrip("\r\n") for line in islice(file, SAMPLE)]
+    if any("\0" in line for line in lines):
+        raise ValueError("it is not UTF-8 text; save it as CSV UTF-8")
+    layout = max((_layout(lines, separator) for separator in SEPARATORS), key=_merit)
+    if not any(layout.numeric):
+        raise ValueError(f"there is no row of numbers in its first {SAMPLE} lines")
+    first, width = _first_data_row(layout), len(layout.numeric)
+    names = _header(lines[:first], layout, width)
+    cells = [cell for row in layout.rows[first:] for cell in row]
+    decimal = "," if any(map(_DECIMAL_COMMA.fullmatch, cells)) else "."
+    frame = pd.read_csv(
+        path,
+        sep=layout.separator,
+        decimal=decimal,
+        header=None,
+        names=range(max(width, *map(len, layout.rows[first:]))),
+        skiprows=first,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        encoding="utf-8-sig",
+        encoding_errors="replace",
+        low_memory=False,
+    )
+    frame.index += first + 1
+    if not pd.api.types.is_numeric_dtype(frame[0]):
+        frame = frame[~frame[0].astype("string").str.startswith(COMMENTS, na=False)]
+    frame = frame.dropna(how="all")
+    if names and frame.iloc[:, len(names) :].notna().any(axis=None):
+        row = frame.iloc[:, len(names) :].notna().any(axis=1).idxmax()
+        raise ValueError(f"row {row} has more cells than the header has names; check its separators")
+    frame = frame.iloc[:, : len(names) or width]
+    frame.columns = names or [str(i + 1) for i in range(width)]
+    return Table(frame, named=bool(names), decimal=decimal)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    cells = line.split() if separator == r"\s+" else next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def _layout(lines: list[str], separator: str) -> _Layout:
+    rows = [[] if line.lstrip().startswith(COMMENTS) else _split(line, separator) for line in lines]
+    shapes = Counter(tuple(bool(_NUMBER.fullmatch(cell)) for cell in row) for row in rows)
+    usual = max(shapes, key=lambda shape: (any(shape), shapes[shape]), default=())
+    return _Layout(separator, rows, usual)
+
+
+def _merit(layout: _Layout) -> tuple[bool, bool, int]:
+    """A right separator leaves no other one among the numbers. A comma may be a decimal mark."""
+    split = sum(layout.numeric) > 1
+    return split and layout.separator in "\t;|", split and all(layout.numeric), sum(layout.numeric)
+
+
+def _first_data_row(layout: _Layout) -> int:
+    """The first row with numbers, or empty cells, wherever a usual row has numbers."""
+
+    def is_data(row: list[str]) -> bool:
+        cells = [cell for cell, numeric in zip(row, layout.numeric) if numeric]
+        filled = [cell for cell in cells if cell.lower() not in MISSING]
+        return len(cells) == sum(layout.numeric) and bool(filled) and all(map(_NUMBER.fullmatch, filled))
+
+    return next(i for i, row in enumerate(layout.rows) if is_data(row))
+
+
+def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
+    """The columns' names from the lines above the data, or none."""
+    lines = sorted(reversed(above), key=lambda line: line.lstrip().startswith(COMMENTS))
+    if layout.separator == r"\s+":  # keep "time (s)" in one piece
+        lines = [re.sub(r"\s+(?=[(\[])", "", line) for line in lines]
+        rows = [re.split(r"\s{2,}", line.strip("#%/ ")) for line in lines]
+        rows = [row if len(row) == width else line.strip("#%/ ").split() for row, line in zip(rows, lines)]
+    else:
+        rows = [_split(line.lstrip("#%/ "), layout.separator) for line in lines]
+    last_needed = max(i for i, numeric in enumerate(layout.numeric) if numeric)
+    rows = [row for row in rows if any(row) and not any(map(_NUMBER.fullmatch, row[:1]))]
+    if [row[0].lower() for row in rows[:1]] == ["coords"]:  # DeepLabCut: scorer, bodyparts, coords
+        parts = [row for row in rows[1:] if row[0].lower() in ("bodyparts", "individuals")]
+        return ["frame", *(" ".join(cells) for cells in list(zip(*parts[::-1], rows[0]))[1:])]
+    fitting = [row for row in rows if len(row) > last_needed and row[last_needed]]
+    if not fitting:
+        if rows and len(rows[0]) == 1 and layout.separator == "," and width == 2 and unit_of(rows[0][0]):
+            raise ValueError("it has one name over two columns; save decimal commas with a point instead")
+        return []
+    names = fitting[0]
+    if len(fitting) > 1 and all(not cell or unit_of(f"({cell.strip('()[]')})") for cell in names):
+        names = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(fitting[1], names)]
+    counts = Counter(names)
+    return [name if name and counts[name] == 1 else f"{name} #{i + 1}" for i, name in enumerate(names)]

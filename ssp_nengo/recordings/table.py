@@ -1,0 +1,40 @@
+"""Named columns, whichever kind of file they came from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?"}
+
+
+@dataclass
+class Table:
+    """Columns of a file. The frame's index holds the row numbers that a user would see."""
+
+    frame: pd.DataFrame
+    rate: float | None = None  # samples a second, if the file says
+    named: bool = True  # otherwise the columns are called 1, 2, ...
+    decimal: str = "."
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.frame.columns)
+
+    def numbers(self, name: str) -> np.ndarray:
+        """A column as floats, with NaN where a cell is empty."""
+        column = self.frame[name]
+        if not pd.api.types.is_numeric_dtype(column):
+            text = column.astype("string").fillna("").str.strip().str.replace("\u2212", "-")
+            other = "," if self.decimal == "." else "."
+            readable = text.where(~text.str.contains(other, regex=False), "x")
+            column = pd.to_numeric(readable.str.replace(self.decimal, "."), errors="coerce")
+            bad = column.isna() & ~text.str.lower().isin(MISSING)
+            if bad.any():
+                raise ValueError(
+                    f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a "
+                    f"plain number with {self.decimal!r} as its decimal mark; fix or empty that cell"
+                )
+        values = column.to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(values), values, np.nan)

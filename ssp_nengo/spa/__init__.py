@@ -1,0 +1,16 @@
+"""nengo-spa vocabularies and modules over this package's spaces and networks."""
+
+from .modules import Bind, Cleanup, Decode, Encode, HeadDirection, Memory, PathIntegrator, Population
+from .vocabulary import Vocabulary
+
+__all__ = [
+    "Bind",
+    "Cleanup",
+    "Decode",
+    "Encode",
+    "HeadDirection",
+    "Memory",
+    "PathIntegrator",
+    "Population",
+    "Vocabulary",
+]

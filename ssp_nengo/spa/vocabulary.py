@@ -1,0 +1,93 @@
+"""Vocabularies in which a space's axes stand beside ordinary symbols."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import nengo
+import nengo_spa
+import numpy as np
+from nengo_spa.algebras import HrrAlgebra
+from numpy.typing import ArrayLike
+
+from ..networks import Bind
+from ..spaces import SSPSpace, power
+
+EXACT = 1 - 1e-9  # the confidence at which a vector is an SSP, and not merely like one
+
+
+class Vocabulary(nengo_spa.Vocabulary):
+    """A `nengo_spa.Vocabulary` with a pointer for each axis of a space.
+
+    ``vocab.parse("CUP * X**1.5 * Y**-2")`` binds a symbol with the SSP of the point (1.5, -2),
+    exactly, for any length scale or period. ``a * b`` between modules builds this package's
+    `Bind`, in the form that suits any two vectors.
+
+    Parameters
+    ----------
+    space : SSPSpace
+    axes : sequence of str, optional
+        The axis pointers' names: X, Y and Z by default, or X0, X1, ... for more axes.
+    seed : int, optional
+        For the symbols, which are random unit vectors as usual.
+    **kwargs
+        Passed to `nengo_spa.Vocabulary`.
+    """
+
+    def __init__(
+        self, space: SSPSpace, axes: Sequence[str] | None = None, seed: int | None = None, **kwargs: Any
+    ) -> None:
+        n_axes = space.domain_dim
+        usual = "XYZ"[:n_axes] if n_axes <= 3 else [f"X{axis}" for axis in range(n_axes)]
+        self.space, self.axes = space, tuple(usual if axes is None else axes)
+        if len(self.axes) != n_axes:
+            raise ValueError(f"axes must name each of the space's {n_axes} axes, got {axes}")
+        defaults = {"name": repr(space), "pointer_gen": np.random.RandomState(seed)}
+        super().__init__(space.ssp_dim, algebra=_Algebra(space), **{**defaults, **kwargs})
+        for name, step in zip(self.axes, np.eye(n_axes)):
+            self.add(name, space.encode(step))
+
+    def __getitem__(self, key: str) -> nengo_spa.SemanticPointer:
+        pointer = super().__getitem__(key)
+        return _Axis(pointer.v, vocab=self, name=key) if key in self.axes else pointer
+
+    def add(self, key: str, p: Any) -> None:
+        """Add a vector or pointer, which may also be a stock pointer without a vocabulary."""
+        free = isinstance(p, nengo_spa.SemanticPointer) and p.vocab is None
+        super().add(key, p.v if free and isinstance(p.algebra, HrrAlgebra) else p)
+
+    def point(self, x: ArrayLike) -> nengo_spa.SemanticPointer:
+        """The pointer of one point."""
+        return nengo_spa.SemanticPointer(self.space.encode(x), vocab=self)
+
+
+class _Axis(nengo_spa.SemanticPointer):
+    """One step along an axis. Its phases may have wrapped, so powers come from the space."""
+
+    def __pow__(self, exponent: float) -> nengo_spa.SemanticPointer:
+        point = exponent * (np.array(self.vocab.axes) == self.name)
+        vector = self.vocab.space.encode(point)
+        return nengo_spa.SemanticPointer(vector, vocab=self.vocab, name=f"{self.name}**{exponent}")
+
+
+class _Algebra(HrrAlgebra):
+    """Circular convolution, with this package's network and with powers that know the space."""
+
+    def __new__(cls, space: SSPSpace | None = None) -> "_Algebra":
+        return object.__new__(cls)  # not a singleton, as each has its own space
+
+    def __init__(self, space: SSPSpace) -> None:
+        self.space = space
+
+    def binding_power(self, v: np.ndarray, exponent: float) -> np.ndarray:
+        if exponent % 1 and self.space.bounds is not None and np.isclose(v @ v, 1):
+            point, confidence = self.space.match(v)
+            if confidence > EXACT:
+                return self.space.encode(exponent * point)
+        return power(v, exponent)
+
+    def implement_binding(
+        self, n_neurons_per_d: int, d: int, unbind_left: bool, unbind_right: bool
+    ) -> tuple[Bind, tuple[nengo.Node, nengo.Node], nengo.Node]:
+        n_neurons = 4 * n_neurons_per_d * (d // 2 + 1)  # as many as nengo-spa's own would take
+        net = Bind(self.space, n_neurons, a="vector", b="vector", invert_a=unbind_left, invert_b=unbind_right)
+        return net, (net.input_a, net.input_b), net.output
