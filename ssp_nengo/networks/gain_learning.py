@@ -13,7 +13,7 @@ SHARES = (0.55, 0.2, 0.25)  # of its neurons: comparing, resetting, and sensing 
 PULL = 20.0  # 1/s, at which a unit cue turns the ring towards itself
 NEAR = 1.15  # a cue within acos(1 / NEAR) of the state only turns it; further ones reset it
 SLOWEST = 0.01  # speed cells are silent below this, so what they learn cannot cause drift at rest
-AHEAD = 0.008  # s; the ring's phasor is decoded about this far ahead of the cue cells' own
+CUE_LAG = 0.001  # s by which cue cells trail a moving cue; unmatched, it would be learned as a gain
 
 
 def add_gain_learning(
@@ -31,13 +31,13 @@ def add_gain_learning(
     turn is zero on average just when the gain is right, so it serves as the error.
     """
     n_compare, n_reset, n_speed = (int(share * n_neurons) for share in SHARES)
-    kind, state = neuron_type(), ring.design.phasor
+    kind, state = neuron_type(), ring.design.state
 
     turn = nengo.Node(size_in=1, label="corrective turn")
     product = circle_times_circle(n_compare, max_rate, kind)
     comparator = add_part(product, "mismatch", turn, [[0, PULL / top_speed]], FAST)
     link(*cue, comparator, slice(0, 2), FAST)
-    link(ring.ensemble, state * [[1], [-1]], comparator, slice(2, 4), FAST + AHEAD)
+    link(ring.ensemble, state * [[1], [-1]], comparator, slice(2, 4), FAST + CUE_LAG)
 
     # Driven by the cue and inhibited by the state, these fire only for a cue that is far off.
     directions = phasors(2 * np.pi * lattice(n_reset, 1))
@@ -46,7 +46,7 @@ def add_gain_learning(
     far = (x[:, :2] * x[:, 2:]).sum(axis=1, keepdims=True) < 1 / NEAR
     reset = cells.ensemble(x, "far cue")
     link(*cue, reset, slice(0, 2), FAST)
-    link(ring.ensemble, state, reset, slice(2, 4), FAST + AHEAD)
+    link(ring.ensemble, state, reset, slice(2, 4), FAST + CUE_LAG)
     ring.cue_from_cells(reset, cells.decoders(x, x[:, :2] * far))
 
     thresholds = np.geomspace(SLOWEST, 0.8, n_speed // 2)

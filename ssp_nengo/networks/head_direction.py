@@ -13,7 +13,7 @@ from .cells import MAX_RATE
 from .gain_learning import add_gain_learning
 from .governor import governed, governor_size
 from .harmonic_cells import HarmonicCells
-from .ring import Ring, first_kick
+from .ring import Ring, start_at_origin
 from .rival_cells import RivalCells
 from .wiring import FAST, SSPNetwork, budget, link, read
 
@@ -109,8 +109,9 @@ class HeadDirection(SSPNetwork):
         with self:
             self.velocity = self.port("velocity", n_axes)
             self.cue, self.output = self.port("cue"), self.port("output")
-            speed, kick = governed(self.velocity, self.max_speed, n_governor, max_rate), first_kick()
+            speed = governed(self.velocity, self.max_speed, n_governor, max_rate)
             cue = self._add_cue_cells(n_cue, max_rate)
+            start_at_origin(cue.phasors, 1 / cue.HEADROOM)
             writer = HarmonicCells(space, space.period, n_out, max_rate, RING_NOISE)
             read(writer.ensemble, writer.decoders, self.phasor_port(self.output), FAST)
             self.cells, self.preferred = writer.ensemble, writer.preferred
@@ -120,7 +121,6 @@ class HeadDirection(SSPNetwork):
                 ring = Ring(n_ring, top_speed, max_rate, OUTPUT_DELAY + anticipation, f"ring {axis}")
                 pair = slice(2 * axis, 2 * axis + 2)
                 ring.turn_by(speed[axis])
-                ring.cue_from_node(kick)
                 link(ring.ensemble, ring.design.phasor, self.cells, pair, FAST)
                 heard = cue.ensemble, cue.decoders[pair]
                 if learns:
@@ -129,6 +129,7 @@ class HeadDirection(SSPNetwork):
                     )
                 else:
                     ring.cue_from_cells(*heard)
+                    ring.brake_by(cue.ensemble, cue.strength)
                 self.rings.append(ring)
 
     def _add_cue_cells(self, n_neurons: int, max_rate: float) -> RivalCells:

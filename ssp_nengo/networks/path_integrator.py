@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import nengo
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,7 +9,7 @@ from .. import checks
 from ..spaces import SSPSpace
 from .cells import MAX_RATE
 from .governor import governed, governor_size
-from .ring import Ring, first_kick, read_rings
+from .ring import Ring, read_rings, start_at_origin
 from .ring_design import MIN_NEURONS
 from .wiring import SSPNetwork, budget, mapped
 
@@ -76,7 +75,7 @@ class PathIntegrator(SSPNetwork):
             velocity = governed(self.velocity, self.max_speed, n_governor, max_rate)
             speeds = mapped(velocity, rates / top_speeds[:, None], "ring speeds")
             cues, phasors = mapped(self.cue, spectrum.analysis, "phasors in"), self.phasor_port(self.output)
-            nengo.Connection(first_kick(), cues, transform=np.tile(np.eye(2), (n_rings, 1)), synapse=None)
+            start_at_origin(cues)
             self.rings = []
             for k, top_speed in enumerate(top_speeds):
                 ring = Ring((n_neurons - n_governor) // n_rings, top_speed, max_rate, 0, f"ring {k}")

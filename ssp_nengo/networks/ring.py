@@ -13,6 +13,7 @@ from .tiling import phasors, scatter
 from .wiring import feed, link, mapped, on_chip, read
 
 STATE, SPEED = slice(0, 2), slice(2, 3)
+ANTICIPATED = 0.8  # of the braking follows the cue's strength; the rest still regulates the length
 KICK = 0.02  # s; a cue that fades this fast just lights a ring, and is gone before any other
 
 
@@ -52,9 +53,10 @@ class Ring:
     def _recur_on_chip(self) -> None:
         design, neurons = self.design, self.ensemble.neurons
         weights = design.cells.weights[:, STATE] @ design.feedback / DT
-        brakes = design.group == design.group.max()
+        brakes = design.brakes
         braking = ring_chip.pinned(weights[:, brakes], design.largest_weight)
-        weights = ring_chip.rounded(weights, design.preferred, design.group, design.largest_weight)
+        handed = np.where(design.group < design.group.max() / 2, 1, -1)
+        weights = ring_chip.rounded(weights, design.preferred, design.group, handed, design.largest_weight)
         # The brakes' axons are separate, or all weights would lose a bit to share their format.
         for members, block in ((~brakes, weights[:, ~brakes]), (brakes, braking)):
             transform = block * DT / design.cells.gain[:, None]
@@ -85,6 +87,19 @@ class Ring:
             decoders = decoders / np.maximum(1, np.linalg.norm(decoders, axis=0) / room)
         link(cells, decoders, self.ensemble, STATE, self._synapse)
 
+    def brake_by(self, cells: nengo.Ensemble, strength: np.ndarray) -> None:
+        """Apply the brakes as hard as a cue pulls, so that it turns the state without stretching it.
+
+        A stretched ring turns too slowly. A chip's one synapse would apply them too late.
+        """
+        if on_chip():
+            return
+        brakes = np.flatnonzero(self.design.brakes)
+        stretch = 1 - np.linalg.norm(self.design.cells.encoders[brakes], axis=1, keepdims=True)
+        node = nengo.Node(size_in=1, label="cue strength")
+        read(cells, strength, node)
+        nengo.Connection(node, self.ensemble.neurons[brakes], transform=ANTICIPATED * stretch, synapse=None)
+
 
 def read_rings(rings: list[Ring], target: nengo.Node) -> None:
     """Send each ring's phasor to a pair of dimensions, and the constant to one that is left over."""
@@ -95,9 +110,8 @@ def read_rings(rings: list[Ring], target: nengo.Node) -> None:
         read(ring.ensemble, ring.design.presence / len(reporting), target[-1])
 
 
-def first_kick() -> nengo.Node:
-    """A node that holds the phasor of phase 0 for the first few milliseconds, and then zero."""
-    constant, kick = nengo.Node([1.0, 0.0], label="origin"), nengo.Node(size_in=2, label="kick")
-    nengo.Connection(constant, kick, synapse=None)
-    nengo.Connection(constant, kick, transform=-1, synapse=KICK)
-    return kick
+def start_at_origin(cue_phasors: nengo.Node, length: float = 1.0) -> None:
+    """Add the origin's phasors to a node for the first few milliseconds."""
+    origin = nengo.Node(np.resize([length, 0.0], cue_phasors.size_in), label="origin")
+    nengo.Connection(origin, cue_phasors, synapse=None)
+    nengo.Connection(origin, cue_phasors, transform=-1, synapse=KICK)

@@ -17,6 +17,7 @@ DECAY_STEPS = 4096  # a synapse loses a whole number of these parts of its curre
 # The largest bias, in currents that the largest weight delivers in one step. Past it the core
 # coarsens its weights further.
 BIAS_ROOM = 31.0
+LATENCY = 0.0065  # s, measured: a step at each hop, and neurons that spike only on whole steps
 OVERSHOOT = 1.05  # the brakes' weights are clipped by this much, so that every core has the largest
 
 
@@ -45,16 +46,17 @@ def with_exact_speed(group: Group, largest: float) -> Group:
     return replace(group, cells=replace(cells, encoders=np.column_stack([cells.encoders[:, :2], speed])))
 
 
-def rounded(weights: np.ndarray, phases: np.ndarray, group: np.ndarray, largest: float) -> np.ndarray:
+def rounded(weights: np.ndarray, phases: np.ndarray, group: np.ndarray, handed: np.ndarray, largest: float) -> np.ndarray:
     """Recurrent weights (post, pre), rounded so that errors cancel between neighbours.
 
     Within each class the remainder is carried on round the ring, starting opposite the
-    receiving neuron, so that any arc of active neurons delivers the right total.
+    receiving neuron, so that any arc of active neurons delivers the right total. It goes the way
+    that the receiver is `handed`, or what is left would push the ring one way.
     """
     step, out = largest / LEVELS, np.empty_like(weights)
     rows = np.arange(len(weights))[:, None]
     for members in (np.flatnonzero(group == g) for g in np.unique(group)):
-        behind = (phases[members] - phases[:, None] + np.pi + 1e-9) % (2 * np.pi)
+        behind = (handed[:, None] * (phases[members] - phases[:, None]) + np.pi + 1e-9) % (2 * np.pi)
         columns = members[np.argsort(behind, axis=1)]
         totals = np.round(np.cumsum(weights[rows, columns], axis=1) / step)
         out[rows, columns] = np.diff(totals, axis=1, prepend=0) * step

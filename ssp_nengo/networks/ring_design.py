@@ -7,7 +7,7 @@ import numpy as np
 
 from . import ring_chip
 from .cells import Cells, Kind
-from .ring_fit import DT, fit, respond
+from .ring_fit import fit, respond
 from .ring_tuning import BRAKE_SHARE, CHIP, CPU, CUE_RATE, MIN_BRAKES, STILL, Group, Tuning, make_brakes, make_class
 from .tiling import GOLDEN
 
@@ -29,8 +29,14 @@ class RingDesign:
     group: np.ndarray  # each neuron's class, counting mirror images; the last are the brakes
     feedback: np.ndarray  # (2, n) decoders of what the recurrent synapse must be fed
     phasor: np.ndarray  # (2, n) decoders of the state, as it will be after the delay
+    state: np.ndarray  # (2, n) decoders of the state as it is
     presence: np.ndarray  # (1, n) decoders of 1, while the ring holds a phase
     largest_weight: float  # on a chip, the weight that sets the rounding of all others
+
+    @property
+    def brakes(self) -> np.ndarray:
+        """Which neurons are brakes."""
+        return self.group == self.group.max()
 
 
 @lru_cache(maxsize=64)
@@ -42,7 +48,7 @@ def design_ring(
     tau = min(recipe.longest_tau, recipe.widest_turn / top_speed if top_speed else np.inf)
     if chip:
         tau = ring_chip.nearest_tau(tau)
-        delay += tau + DT
+        delay += tau + ring_chip.LATENCY
 
     slow = bool(recipe is CPU and n_neurons >= SLOW_FROM and top_speed > 2 * SLOW_SPEED)
     n_slow, n_brakes = round(SLOW_SHARE * n_neurons) * slow, max(MIN_BRAKES, round(BRAKE_SHARE * n_neurons))
@@ -64,10 +70,10 @@ def design_ring(
 
     responses = np.stack([respond(group, top_speed) for group in driven], axis=-1)
     weights = [
-        coefficients[:, None] * group.basis()[[0, 0, 1]]
+        coefficients[:, None] * group.basis()[[0, 0, 0, 1]]
         for group, coefficients in zip(groups, fit(responses, sizes, top_speed, tau, delay, recipe.slowest).T)
     ]
-    weights += [*map(np.conj, weights), np.outer([1, 0, 0], braking)]
+    weights += [*map(np.conj, weights), np.outer([1, 0, 0, 0], braking)]
     return _joined([*groups, *(group.mirrored() for group in groups), brakes], np.hstack(weights), tau, largest)
 
 
@@ -77,14 +83,15 @@ def _joined(groups: list[Group], weights: np.ndarray, tau: float, largest: float
     order = np.argsort(preferred, kind="stable")
     tuning = [[getattr(group.cells, name) for group in groups] for name in ("encoders", "gain", "bias")]
     encoders, gain, bias = (np.concatenate(arrays)[order] for arrays in tuning)
-    feedback, phasor, presence = weights[:, order]
+    feedback, phasor, state, presence = (np.array([row.real, row.imag]) for row in weights[:, order])
     return RingDesign(
         Cells(encoders, gain, bias, groups[0].cells.kind),
         tau,
         preferred[order],
         np.repeat(np.arange(len(groups)), [len(group.cells) for group in groups])[order],
-        np.array([feedback.real, feedback.imag]),
-        np.array([phasor.real, phasor.imag]),
-        presence.real[None],
+        feedback,
+        phasor,
+        state,
+        presence[:1],
         largest,
     )

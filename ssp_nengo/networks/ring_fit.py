@@ -40,7 +40,7 @@ def respond(group: Group, top_speed: float) -> np.ndarray:
 
 
 def fit(responses: np.ndarray, sizes: np.ndarray, top_speed: float, tau: float, lead: float, slowest: float) -> np.ndarray:
-    """Each class's coefficient in the feedback, the phasor `lead` s ahead, and the presence.
+    """Each class's coefficient in the feedback, the state `lead` s ahead and now, and the presence.
 
     `responses` has those of `respond` along its last axis. Mirror images take the conjugates.
     """
@@ -62,6 +62,6 @@ def fit(responses: np.ndarray, sizes: np.ndarray, top_speed: float, tau: float, 
         feedback = solve(vector, target, (coupling - 1j) / (SPEEDS + slowest), LENGTH_WEIGHT * ones)
         slope = (longer / LONGER - vector) @ feedback / (LONGER - 1)
         coupling = -slope.imag / np.minimum(slope.real, -0.1)
-    phasor = solve(vector, np.exp(1j * speed * lead), ones, 1j * ones)
-    parts = np.array([feedback, phasor, solve(mean, ones, ones)])
+    ahead, now = (solve(vector, np.exp(1j * speed * time), ones, 1j * ones) for time in (lead, 0))
+    parts = np.array([feedback, ahead, now, solve(mean, ones, ones)])
     return parts[:, :n] + 1j * parts[:, n:]

@@ -94,7 +94,7 @@ def make_brakes(n: int, n_ring: int, recipe: Recipe, max_rate: float, kind: Kind
     They push the state back. It then stays short, so a cue can swing it round quickly, and the
     ring is soon back at the length for which its speed is right.
     """
-    threshold = 1.02 + 1 / np.sqrt(n_ring)  # clear of the noise in the state's length
+    threshold = 1 + 0.9 / np.sqrt(n_ring)  # clear of the noise in the state's length
     longest = threshold / np.cos(max(recipe.brake_arc, 1.5 * 2 * np.pi / n))
     phases = 2 * np.pi * np.arange(n) / n
     encoders = np.column_stack([phasors(phases[:, None]), np.zeros(n)]) / longest

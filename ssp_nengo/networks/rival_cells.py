@@ -7,7 +7,7 @@ from .cells import Cells, n_samples, neuron_type
 from .tiling import cycle, lattice, phasors, scatter
 from .wiring import feed, link, mapped
 
-RIVALRY_TAU = 0.01  # s; the inhibition would ring through a faster synapse
+RIVALRY_TAU = 0.003  # s; a slower synapse would hold back a moving peak
 STAGGER = np.array([0, 0.07, 0.19, 0.37, 0.57])  # of the thresholds, to code strength linearly
 STRONGEST = 1.3
 MAX_FIT_SIZE = 4e7  # rates held while fitting decoders
@@ -40,7 +40,13 @@ class RivalCells:
         Read the winning point's phasors for the frequencies `rivals`, times its strength.
     unit_decoders : ndarray
         Read them at unit length, once the peak is clear of the threshold.
+    strength : ndarray
+        Read the strength alone.
+    phasors : nengo.Node
+        The input, divided by `HEADROOM`.
     """
+
+    HEADROOM = 2  # so that a chip, which clips inputs at 1, has room for two peaks at once
 
     def __init__(
         self,
@@ -76,6 +82,6 @@ class RivalCells:
         feedback, self.unit_decoders = both[: own.shape[1]], both[own.shape[1] : -1]
 
         self.ensemble, self.decoders = cells.ensemble(x, "rival cells"), feedback[:-1]
-        # Halved and doubled again, so that a chip has room for two peaks at once.
-        feed(mapped(source, analysis / 2, "phasors in"), self.ensemble, slice(len(analysis)), gain=2)
+        self.strength, self.phasors = feedback[-1:], mapped(source, analysis / self.HEADROOM, "phasors in")
+        feed(self.phasors, self.ensemble, slice(len(analysis)), gain=self.HEADROOM)
         link(self.ensemble, feedback, self.ensemble, fed_back, RIVALRY_TAU)

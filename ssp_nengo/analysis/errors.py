@@ -1,0 +1,53 @@
+"""How far, and in what way, an estimated angle is wrong. Time runs along the last axis."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..spaces.circular import wrap
+
+TAU = 2 * np.pi
+
+
+def rms(x: ArrayLike) -> float:
+    """The root mean square."""
+    return float(np.sqrt(np.mean(np.square(x))))
+
+
+def angle_error(estimate: ArrayLike, truth: ArrayLike, period: float = TAU) -> np.ndarray:
+    """``estimate - truth`` the short way round. No estimate (NaN) counts as half a turn off."""
+    return np.nan_to_num(wrap(np.subtract(estimate, truth), period), nan=period / 2)
+
+
+def drift_rate(times: np.ndarray, angles: np.ndarray, period: float = TAU) -> np.ndarray:
+    """The slope of a straight line through each trace of angles."""
+    centred = times - times.mean()
+    return np.unwrap(angles, period=period) @ centred / (centred @ centred)
+
+
+def turning_gain(times: np.ndarray, angles: np.ndarray, speed: ArrayLike, period: float = TAU) -> np.ndarray:
+    """The measured speed of each steady turn, over the true `speed`."""
+    return 1 + drift_rate(times, angles - np.multiply.outer(speed, times), period) / speed
+
+
+def diffusion(times: np.ndarray, errors: np.ndarray, lag: float = 1.0, period: float = TAU) -> float:
+    """The rate at which an error's variance grows, in squared units a second, apart from drift.
+
+    It compares changes over `lag` and over twice that, so that read-out noise cancels.
+    """
+    n = round(lag / (times[1] - times[0]))
+    if not 0 < 4 * n < len(times):
+        raise ValueError(f"lag must be between one sample and a quarter of the trace, got {lag}")
+    unwrapped = np.unwrap(errors, period=period)
+    short, long = (np.var(unwrapped[..., k:] - unwrapped[..., :-k], axis=-1).mean() for k in (n, 2 * n))
+    return float(max(long - short, 0) / (times[n] - times[0]))
+
+
+def confidence_interval(values: ArrayLike, level: float = 0.95) -> float:
+    """Half the width of Student's interval for the mean; NaN for fewer than two values."""
+    from scipy.special import stdtrit
+
+    values = np.asarray(values, float)
+    values = values[~np.isnan(values)]
+    if len(values) < 2:
+        return np.nan
+    return float(stdtrit(len(values) - 1, (1 + level) / 2) * values.std(ddof=1) / np.sqrt(len(values)))

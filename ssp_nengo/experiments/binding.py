@@ -1,0 +1,56 @@
+"""Binding's error against its number of neurons, beside Nengo's own network."""
+
+from collections.abc import Callable
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..analysis import rms
+from ..networks import Bind
+from ..spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace
+from .result import Result, experiment
+from .running import Bench, settled
+
+HOLD, SKIP, N_PAIRS = 150, 70, 12
+FRACTIONS = (1 / 8, 1 / 4, 1 / 2, 1)  # of the largest budget
+TUNED_MAGNITUDE = 0.5  # the input_magnitude at which Nengo's network binds unitary vectors best
+
+
+def nengo_bind(space: SSPSpace, n_neurons: int, magnitude: float = 1.0) -> nengo.Network:
+    """Nengo's circular convolution, at a budget of `n_neurons`."""
+    per_product = max(2, n_neurons // (4 * (space.ssp_dim // 2 + 1)))
+    return nengo.networks.CircularConvolution(per_product, space.ssp_dim, input_magnitude=magnitude)
+
+
+CONTENDERS: dict[str, Callable[[SSPSpace, int], nengo.Network]] = {
+    "ours": Bind,
+    "nengo_tuned": lambda space, n: nengo_bind(space, n, TUNED_MAGNITUDE),
+    "nengo_default": nengo_bind,
+}
+
+
+def binding_error(name: str, space: SSPSpace, neurons: int, backend: str, seed: int) -> tuple[float, dict]:
+    """The RMS length of a contender's error over random pairs of points, and its chip usage."""
+    x, y = np.random.default_rng(seed).uniform(-5, 5, (2, N_PAIRS, space.domain_dim))
+    with Bench(backend, seed) as bench:
+        network = CONTENDERS[name](space, neurons)
+        bench.feed(network.input_a, space.encode(x), HOLD)
+        bench.feed(network.input_b, space.encode(y), HOLD)
+        bench.record("output", network.output)
+    output = settled(bench.run(N_PAIRS * HOLD)["output"], HOLD, SKIP)
+    return rms(np.linalg.norm(output - space.encode(x + y)[:, None], axis=-1)), bench.usage
+
+
+@experiment
+def bind(*, space: str = "plane", ssp_dim: int = 64, neurons: int = 6600, backend: str = "compiled", seed: int = 0) -> Result:
+    """Bind random points of a ``"plane"`` or ``"angles"``, with budgets up to `neurons`."""
+    is_plane = checks.one_of("space", space, ("plane", "angles")) == "plane"
+    points = RandomSSPSpace(2, ssp_dim, seed=seed) if is_plane else CyclicSSPSpace(1, ssp_dim, seed=seed)
+    least = 12 * len(points.spectrum)
+    budgets = [n for fraction in FRACTIONS if (n := int(fraction * checks.whole("neurons", neurons, least))) >= least]
+    runs = {name: [binding_error(name, points, n, backend, seed) for n in budgets] for name in CONTENDERS}
+    errors = {name: np.array([error for error, _ in results]) for name, results in runs.items()}
+    metrics = {f"{name}_error": values[-1] for name, values in errors.items()}
+    metrics["times_better_than_nengo"] = min(errors["nengo_tuned"][-1], errors["nengo_default"][-1]) / errors["ours"][-1]
+    return Result(metrics | runs["ours"][-1][1], {"neurons": np.array(budgets), **errors})

@@ -1,0 +1,118 @@
+"""A compass follows a recorded or generated heading."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import checks, networks
+from ..analysis import angle_error, rms
+from ..recordings import Turns, generate_heading, read_heading
+from ..recordings.tracks import DT
+from ..spaces.circular import wrap
+from .compass import add_compass, add_glimpses, run_motion
+from .result import Result, experiment
+from .running import CUE_STEPS, STRIDE, Bench, as_read
+
+RASTER_CELLS = 60
+BUMP_ANGLES, BUMP_COLUMNS = 72, 2000  # the similarity picture's size
+
+
+def turns_of(recording: str | Path | Turns | None, seconds: float | None, seed: int, reading: dict[str, Any]) -> Turns:
+    """The motion in a recording, or a minute of generated motion if there is none."""
+    if isinstance(recording, str | Path):
+        return read_heading(recording, seconds=seconds, **reading)
+    if reading:
+        raise ValueError(f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file")
+    if recording is not None and seconds is not None:
+        raise ValueError("seconds applies to files; pass it to read_heading or generate_heading instead")
+    return recording or generate_heading(60 if seconds is None else seconds, seed)
+
+
+@experiment
+def heading(
+    recording: str | Path | Turns | None = None,
+    *,
+    seconds: float | None = None,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
+    cue_every: float | None = None,
+    cue_strength: float = 1.0,
+    bias: float = 0.0,
+    noise: float = 0.0,
+    lesion: float = 0.0,
+    **reading: Any,
+) -> Result:
+    """Follow a heading in darkness, after one cue.
+
+    Parameters
+    ----------
+    recording : str, Path or Turns, optional
+        By default, a generated rodent-like trajectory.
+    seconds : float, optional
+        By default the whole recording, or a minute.
+    cue_every, cue_strength : float
+        Show the true heading for 0.2 s at this interval in seconds, and at this strength.
+    bias : float
+        Added to the angular velocity, in deg/s.
+    noise : float
+        White noise in the angular velocity, as the random walk that it causes in deg/sqrt(s).
+    lesion : float
+        The fraction of the neurons to silence.
+    **reading
+        Passed to `ssp_nengo.recordings.read_heading`.
+    """
+    bench, turns = Bench(backend, seed), turns_of(recording, seconds, seed, reading)
+    integral, n_steps = turns.integral(), len(turns.velocity)
+    truth = integral if turns.heading is None else turns.heading
+    sensed = turns.velocity + np.radians(checks.finite("bias", bias))
+    if checks.positive("noise", noise, or_zero=True):
+        sensed += np.radians(noise) / np.sqrt(DT) * np.random.default_rng([seed, 1]).normal(size=n_steps)
+
+    with bench:
+        compass = add_compass(bench, neurons, sensed, turns.start)
+        if cue_every is not None:
+            if turns.heading is None:
+                raise ValueError("cue_every needs a true heading to show, and this recording has only a turn rate")
+            interval = max(1, round(checks.positive("cue_every", cue_every) / DT))
+            visible = (np.arange(n_steps) % interval >= interval - CUE_STEPS) & turns.known
+            add_glimpses(compass, truth, checks.positive("cue_strength", cue_strength) * visible)
+        if lesion:
+            networks.lesion(compass, lesion, seed)
+        shown = slice(0, None, -(-compass.cells.n_neurons // RASTER_CELLS))
+        bench.count_spikes("spikes", compass.cells.neurons[shown])
+        angles = np.linspace(-np.pi, np.pi, BUMP_ANGLES, endpoint=False)
+        circle = compass.space.encode(angles[:, None]).T
+        bench.record("bump", compass.output, lambda rows: (rows @ circle).astype(np.float16))
+    data = run_motion(bench, n_steps)
+
+    decoded, confidence = data["heading"].T
+    known, seen_truth = turns.known[STRIDE - 1 :: STRIDE], as_read(truth)
+    error = np.degrees(angle_error(decoded, seen_truth))
+    metrics = {}
+    if turns.heading is not None and known.any():
+        metrics = {"rms_error_deg": rms(error[known]), "max_error_deg": np.abs(error[known]).max()}
+    metrics |= {
+        "rms_from_integral_deg": np.degrees(rms(angle_error(decoded, as_read(integral)))),
+        "final_heading_deg": np.degrees(decoded[-1]),
+        "mean_similarity": confidence.mean(),
+        "seconds": n_steps * DT,
+        "max_speed_deg_per_s": np.degrees(compass.max_speed[0]),
+        "neurons": compass.n_neurons,
+        **turns.counts,
+        **bench.usage,
+    }
+    every = -(-len(decoded) // BUMP_COLUMNS)
+    trace = {
+        "time": data["time"],
+        "decoded": decoded,
+        "truth" if turns.heading is not None else "integral": wrap(seen_truth),
+        "error_deg": error,
+        "known": known,
+        "bump": data["bump"][::every],
+        "bump_time": data["time"][::every],
+        "spikes": data["spikes"],
+        "preferred": compass.preferred[shown, 0],
+    }
+    return Result(metrics, trace, list(turns.notes))

@@ -1,0 +1,73 @@
+"""The papers' kernels, from formulas, from finite spaces and from spikes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .. import checks
+from ..analysis import rms
+from ..networks import Population
+from ..spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace, unbind
+from .result import Result, experiment
+from .running import Bench, settled
+
+HOLD, SKIP = 150, 70  # steps that each point is shown, and skipped of those
+N_POINTS = 4
+N_DRAWS = 500  # Chouinard's N
+NEURONS_PER_FREQUENCY = 20  # for Voelker's d = 1024; the angles get 500 in all
+
+
+def similarity_curves(space: SSPSpace, vectors: np.ndarray, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The similarity of vectors (points, samples, d) to the SSPs at `offsets` from their points."""
+    return unbind(vectors, space.encode(points)[:, None]) @ space.encode(offsets).T
+
+
+def _from_spikes(space: SSPSpace, neurons: int, offsets: np.ndarray, backend: str, seed: int) -> tuple[np.ndarray, dict]:
+    """Similarity curves at single moments of a population's output, shaped (moments, offsets)."""
+    points = np.random.default_rng(seed).uniform(-np.pi, np.pi, (N_POINTS, space.domain_dim))
+    with Bench(backend, seed) as bench:
+        population = Population(space, neurons)
+        bench.feed(population.input, space.encode(points), HOLD)
+        bench.record("output", population.output)
+    vectors = settled(bench.run(N_POINTS * HOLD)["output"], HOLD, SKIP)
+    return similarity_curves(space, vectors, points, offsets).reshape(-1, len(offsets)), bench.usage
+
+
+@experiment
+def kernels(*, neurons: int | None = None, backend: str | None = None, seed: int = 0) -> Result:
+    """Voelker's (2020) Figures 1 to 3 and Chouinard's (2026) Figure 1, with spiking kernels on top.
+
+    All spaces are independent draws, as in the papers. Distances are RMS gaps to the formula.
+
+    Parameters
+    ----------
+    neurons : int, optional
+        For each population; by default 500 for angles and 20 a frequency for sinc kernels.
+    backend : str, optional
+        By default both the CPU and the Loihi emulator.
+    """
+    backends = {"spiking": "compiled", "loihi": "loihi"}
+    if backend is not None:
+        backends = {"loihi" if backend == "loihi" else "spiking": backend}
+    axis, turn = np.linspace(-5, 5, 41), np.linspace(-np.pi, np.pi, 181)[:, None]
+    cases: dict[str, tuple[Callable[[int], SSPSpace], np.ndarray]] = {
+        "sinc_1d": (lambda s: RandomSSPSpace(1, 1024, sampling="iid", seed=s), np.linspace(-5, 5, 201)[:, None]),
+        "sinc_2d": (lambda s: RandomSSPSpace(2, 1024, sampling="iid", seed=s), np.dstack(np.meshgrid(axis, axis)).reshape(-1, 2)),
+        "dirichlet": (lambda s: CyclicSSPSpace(1, 100, sampling="iid", seed=s), turn),
+        "gaussian": (lambda s: CyclicSSPSpace(1, 100, kernel="gaussian", sigma=1, sampling="iid", seed=s), turn),
+    }
+    metrics, trace = {}, {}
+    for name, (draw, offsets) in cases.items():
+        space = draw(checks.whole("seed", seed, least=0))
+        curves = {"formula": space.kernel(offsets), "one_draw": space.similarity(offsets)}
+        if space.cyclic.all():
+            curves["mean_of_draws"] = np.mean([draw(seed + k).similarity(offsets) for k in range(N_DRAWS)], axis=0)
+        size = neurons or (500 if space.cyclic.all() else NEURONS_PER_FREQUENCY * len(space.spectrum))
+        for stage, runs_on in backends.items():
+            curves[stage], usage = _from_spikes(space, size, offsets, runs_on, seed)
+            metrics |= {f"{name}_cores": usage["loihi_cores"]} if usage else {}
+        for stage in list(curves)[1:]:
+            metrics[f"{name}_{stage}_distance"] = rms(curves[stage] - curves["formula"])
+        trace |= {f"{name}_{stage}": np.atleast_2d(curve)[-1] for stage, curve in curves.items()}
+        trace[f"{name}_offset"] = offsets
+    return Result(metrics, trace)

@@ -1,0 +1,125 @@
+"""What landmarks do to a compass, and what a compass does with them."""
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..analysis import angle_error, rms
+from ..networks import Bind, HeadDirection
+from ..networks.wiring import FAST
+from ..recordings import generate_heading
+from ..recordings.tracks import DT, n_steps
+from .compass import TWO_TURNS, add_compass, add_glimpses, angle_space, run_motion, speed_range
+from .result import Result, experiment
+from .running import LEAD_IN, STRIDE, Bench, as_read
+
+SLOT = 50  # steps for which each row of cues is shown
+HOME, TRIAL = 8, 12  # slots: a cue back to the start and a rest, then the trial
+STRENGTHS = np.array([0.05, 0.1, 0.15, 0.2, 0.3, 0.4])
+JUMPS = np.radians([30, 60, 90, 120, 150, 180])
+CONFLICTS = np.radians(np.arange(0, 181, 15))
+RIVAL = 0.8  # the strength of the second of two cues
+PULL_FROM = np.radians(20)
+RESET_WITHIN = np.radians(3)
+
+
+@experiment
+def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Result:
+    """Pull with weak cues for 50 ms, reset with strong ones, and show two that conflict."""
+    space, home = angle_space(seed), np.random.default_rng(seed).uniform(-np.pi, np.pi)
+
+    def at(offsets: np.ndarray) -> np.ndarray:
+        return space.encode(home + np.reshape(offsets, (-1, 1)))
+
+    vectors = np.vstack([STRENGTHS[:, None] * at(PULL_FROM), at(JUMPS), at(np.zeros(1)) + RIVAL * at(CONFLICTS)])
+    rows = np.zeros((len(vectors), HOME + TRIAL, space.ssp_dim))
+    rows[:, : HOME - 2], rows[:, HOME : HOME + 8] = at(np.zeros(1)), vectors[:, None]
+    rows[: len(STRENGTHS), HOME + 1 :] = 0
+    with Bench(backend, seed) as bench:
+        compass = HeadDirection(space, neurons)
+        bench.feed(compass.cue, rows.reshape(-1, space.ssp_dim), hold=SLOT)
+        bench.record("heading", compass.output, space.decode)
+    decoded = bench.run(len(rows) * (HOME + TRIAL) * SLOT)["heading"].reshape(len(rows), -1)
+    moved = angle_error(decoded, home)[:, HOME * SLOT // STRIDE :]
+    pulls, resets, conflicts = np.split(moved, np.cumsum([len(STRENGTHS), len(JUMPS)]))
+
+    time = STRIDE * DT * np.arange(1, moved.shape[1] + 1)
+    left = np.abs(angle_error(resets, JUMPS[:, None]))
+    pulled, settled = (part[:, -10:].mean(axis=1) for part in (pulls, conflicts))
+    rate = -np.log1p(-pulled / PULL_FROM) / (SLOT * DT)
+    metrics = {
+        "pull_per_s_per_unit_strength": rate @ STRENGTHS / (STRENGTHS @ STRENGTHS),
+        "slowest_reset_s": time[np.any(left > RESET_WITHIN, axis=0)].max() + STRIDE * DT,
+        "shift_by_near_rival_deg": np.degrees(settled[2]),
+        "shift_by_far_rival_deg": np.degrees(settled[-4]),
+        **bench.usage,
+    }
+    trace = {
+        "strength": STRENGTHS,
+        "pull_per_s": rate,
+        "time": time,
+        "jump_deg": np.degrees(JUMPS),
+        "left_deg": np.degrees(left),
+        "conflict_deg": np.degrees(CONFLICTS),
+        "settled_deg": np.degrees(settled),
+    }
+    notes = [f"the rival cue has strength {RIVAL}, and is 30 degrees (near) or 135 degrees (far) from the first"]
+    return Result(metrics, trace, notes)
+
+
+@experiment
+def calibrate(
+    *, velocity_gain: float = 0.8, seconds: float = 120.0, neurons: int = 2000, backend: str = "compiled", seed: int = 0
+) -> Result:
+    """Sense turns at the wrong gain: in darkness, then for `seconds` with a cue, then in darkness."""
+    dark, light = n_steps(30), n_steps(seconds)
+    turns = generate_heading((2 * dark + light) * DT, seed)
+    truth, steps = turns.integral(), np.arange(len(turns.velocity))
+    lit, sensed = (steps >= dark) & (steps < dark + light), checks.positive("velocity_gain", velocity_gain) * turns.velocity
+    with Bench(backend, seed) as bench:
+        top = speed_range(np.concatenate([sensed, turns.velocity]))
+        compass = add_compass(bench, neurons, sensed, turns.start, max_speed=top, learning_rule_type=nengo.PES())
+        add_glimpses(compass, truth, lit.astype(float))
+    data = run_motion(bench, len(steps))
+    decoded, seen, lit = data["heading"][:, 0], as_read(truth), lit[STRIDE - 1 :: STRIDE]
+    before, after = data["time"] <= dark * DT, data["time"] > (dark + light) * DT
+
+    def gain_in(span: np.ndarray) -> float:
+        true, got = np.diff(seen[span][::50]), np.diff(np.unwrap(decoded[span])[::50])
+        return got @ true / (true @ true)
+
+    error = np.degrees(angle_error(decoded, seen))
+    metrics = {
+        "gain_before": gain_in(before),
+        "gain_after": gain_in(after),
+        "rms_error_before_deg": rms(error[before]),
+        "rms_error_after_deg": rms(error[after]),
+    }
+    return Result(metrics, {"time": data["time"], "error_deg": error, "lit": lit})
+
+
+@experiment
+def bearing(*, seconds: float = 20.0, neurons: int = 4000, backend: str = "compiled", seed: int = 0) -> Result:
+    """Bind a far landmark's bearing from the head with the heading, to get its fixed direction.
+
+    Half of the neurons are the compass, and half the binding.
+    """
+    turns, direction = generate_heading(seconds, seed), np.random.default_rng([seed, 1]).uniform(-np.pi, np.pi)
+    egocentric = direction - np.concatenate([np.full(LEAD_IN, turns.start), turns.integral()])
+    with Bench(backend, seed) as bench:
+        # The heading anticipates the synapse that brings it to the binding.
+        compass = add_compass(bench, checks.whole("neurons", neurons) // 2, turns.velocity, turns.start, max_speed=TWO_TURNS, anticipation=FAST)
+        space, bind = compass.space, Bind(compass.space, neurons // 2)
+        nengo.Connection(compass.output, bind.input_a, synapse=FAST)
+        bench.feed(bind.input_b, space.encode(egocentric[:, None]))
+        bench.record("allocentric", bind.output, space.decode)
+    data = run_motion(bench, len(turns.velocity))
+    allocentric = data["allocentric"][:, 0]
+    trace = {
+        "time": data["time"],
+        "heading": data["heading"][:, 0],
+        "egocentric": angle_error(as_read(egocentric[LEAD_IN:]), 0),
+        "allocentric": allocentric,
+        "direction": np.array(direction),
+    }
+    return Result({"rms_error_deg": np.degrees(rms(angle_error(allocentric, direction))), **bench.usage}, trace)

@@ -1,0 +1,154 @@
+"""Model head-direction cells beside real ones."""
+
+from pathlib import Path
+from typing import Any
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..analysis import SpikeMap, angle_error, to_pynapple, tuning_curves, tuning_statistics
+from ..extras import require
+from ..networks import HeadDirection, ThalamicCells
+from ..networks.tuned_cells import THALAMIC_RATE
+from ..networks.wiring import FAST
+from ..recordings import Spikes, Turns, read_spikes
+from ..recordings.tracks import DT
+from .compass import add_compass, angle_space, run_motion
+from .heading import turns_of
+from .result import Result, experiment
+from .running import STRIDE, Bench
+
+FILTER_WINDOW = 0.12  # s of spikes in each cue, at most; with more, the head has moved on
+DOUBT = 3  # cues weaken by this power of the posterior's concentration
+CUE_STRENGTHS = (0.3, 0.5, 0.8)  # tried on the first half
+
+
+@experiment
+def cells(
+    recording: str | Path | Turns | None = None,
+    *,
+    n_cells: int = 60,
+    peak_rate: float = THALAMIC_RATE,
+    anticipation: float = 0.0,
+    seconds: float | None = None,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
+    **reading: Any,
+) -> Result:
+    """Thalamic cells listen to a compass, and their tuning is measured as a recording's would be.
+
+    Without a recording, the motion is five generated minutes. `anticipation` is in seconds.
+    """
+    require("pynapple", "measuring tuning curves")
+    turns = turns_of(recording, 300 if recording is None and seconds is None else seconds, seed, reading)
+    with Bench(backend, seed) as bench:
+        lead = checks.positive("anticipation", anticipation, or_zero=True) + FAST
+        compass = add_compass(bench, neurons, turns.velocity, turns.start, anticipation=lead)
+        listeners = ThalamicCells(compass.space, n_cells, peak_rate=peak_rate)
+        nengo.Connection(compass.output, listeners.input, synapse=FAST)
+        bench.count_spikes("spikes", listeners.ensemble.neurons)
+    data = run_motion(bench, len(turns.velocity))
+    truth = turns.integral() if turns.heading is None else turns.heading
+    trace = {"time": data["time"], "heading": truth[STRIDE // 2 :: STRIDE][: len(data["time"])], "spikes": data["spikes"]}
+    curves = tuning_curves(*to_pynapple(trace["time"], trace["spikes"], trace["heading"]))
+    table = tuning_statistics(curves)
+    trace |= {"angle": curves["heading"].to_numpy(), "curves": curves.to_numpy()}
+    return Result(_medians(table) | bench.usage, trace, list(turns.notes), {"cells": table})
+
+
+def _medians(table: Any, prefix: str = "") -> dict[str, float]:
+    return {f"{prefix}median_{name}": table[name].median() for name in table if name != "preferred_deg"}
+
+
+@experiment
+def decode(
+    recording: str | Path | Spikes,
+    *,
+    bin_size: float = 0.2,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
+    **reading: Any,
+) -> Result:
+    """Decode heading from recorded cells: fitted on the first half, tested on the second.
+
+    Three decoders give an angle for each bin of `bin_size` seconds from the spikes up to its end:
+    pynapple's Bayesian one, a `SpikeMap`, and a compass that takes such a map's SSPs as cues and
+    is told nothing of the turns.
+    """
+    nap = require("pynapple", "the Bayesian decoder")
+    data = recording if isinstance(recording, Spikes) else read_spikes(recording, **reading)
+    per_bin = max(1, round(checks.positive("bin_size", bin_size) / data.step))
+    half = len(data.counts) // (2 * per_bin)
+    if half < 20:
+        raise ValueError(f"recording has {2 * half} bins of {bin_size} s, and needs 40; lower bin_size")
+    counts, heading = data.counts[: 2 * half * per_bin], data.heading[: 2 * half * per_bin]
+    binned, truth = _binned(counts, heading, per_bin)
+    space, tracked = angle_space(seed), ~np.isnan(truth)
+    train, test = tracked & (np.arange(2 * half) < half), tracked & (np.arange(2 * half) >= half)
+
+    times = data.step * (np.arange(len(counts)) + 0.5)
+    spikes, angles = to_pynapple(times, counts, heading)
+    first = nap.IntervalSet(0, half * per_bin * data.step)
+    curves = tuning_curves(spikes, angles.dropna(), epochs=first)
+    frame = nap.TsdFrame(times.reshape(-1, per_bin).mean(axis=1), binned, columns=list(spikes))
+    bayes = nap.decode_bayes(curves, frame, spikes.time_support, per_bin * data.step)[0].values
+
+    spike_map = SpikeMap.fit(space, *_sliding(counts[: half * per_bin], heading[: half * per_bin], per_bin))
+    estimates = {"bayes": bayes, "ssp": space.decode(spike_map.evidence(binned))[:, 0]}
+    estimates["attractor"], strength, usage = _filtered(data._replace(counts=counts, heading=heading), per_bin, train, neurons, backend, seed)
+
+    metrics: dict[str, Any] = {}
+    for name, estimate in estimates.items():
+        error = np.degrees(np.abs(angle_error(estimate, truth)))[test]
+        metrics |= {f"{name}_median_error_deg": np.median(error), f"{name}_mean_error_deg": error.mean()}
+    real = tuning_curves(spikes, angles.dropna())
+    model = cells(seconds=300, n_cells=counts.shape[1], neurons=neurons, seed=seed)
+    table = tuning_statistics(real)
+    metrics |= {"cue_strength": strength, **_medians(table, "real_"), **_medians(model.tables["cells"], "model_"), **usage}
+    trace = {name: estimate[test] for name, estimate in {"time": frame.t, "truth": truth, **estimates}.items()}
+    trace |= {"angle": model.trace["angle"], "real_curves": real.to_numpy(), "model_curves": model.trace["curves"]}
+    return Result(metrics, trace, tables={"real_cells": table})
+
+
+def _binned(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Counts summed, and headings averaged on the circle, over consecutive groups of rows."""
+    mean = np.exp(1j * heading).reshape(-1, size).mean(axis=1)
+    return counts.reshape(-1, size, counts.shape[1]).sum(axis=1), np.angle(mean)
+
+
+def _sliding(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Bins at a few offsets, so that a fit sees more of them; untracked ones are left out."""
+    usable = (len(counts) // size - 1) * size
+    parts = [_binned(counts[k : k + usable], heading[k : k + usable], size) for k in range(0, size, -(-size // 2))]
+    binned, angles = map(np.concatenate, zip(*parts))
+    return binned[~np.isnan(angles)], angles[~np.isnan(angles)]
+
+
+def _filtered(
+    data: Spikes, per_bin: int, train: np.ndarray, neurons: int, backend: str, seed: int
+) -> tuple[np.ndarray, float, dict[str, Any]]:
+    """The attractor's heading at the end of each bin, the cue strength chosen, and its chip usage."""
+    space, window, half = angle_space(seed), int(np.clip(FILTER_WINDOW / data.step, 1, per_bin)), len(data.counts) // 2
+    spike_map = SpikeMap.fit(space, *_sliding(data.counts[:half], data.heading[:half], window))
+    totals = np.cumsum(np.vstack([np.zeros((window, data.counts.shape[1])), data.counts]), axis=0)
+    evidence = spike_map.encode(totals[window:] - totals[:-window])
+    evidence *= np.abs(space.spectrum.phasors(evidence)[:, :1]) ** DOUBT
+    truth = _binned(data.counts, data.heading, per_bin)[1]
+
+    def run(strength: float, n_bins: int, on: str) -> tuple[np.ndarray, dict[str, Any]]:
+        with Bench(on, seed) as bench:
+            compass = HeadDirection(space, neurons)
+            rows = nengo.processes.PresentInput(strength * evidence[: n_bins * per_bin], data.step)
+            nengo.Connection(nengo.Node(rows), compass.cue, synapse=None)
+            bench.record("heading", compass.output, space.decode)
+        ends = (np.arange(1, n_bins + 1) * per_bin * data.step / DT / STRIDE).astype(int)
+        return bench.run(ends[-1] * STRIDE)["heading"][ends - 1, 0], bench.usage
+
+    n_train = len(train) // 2
+    errors = [np.abs(angle_error(run(s, n_train, "compiled")[0], truth[:n_train]))[train[:n_train]].mean() for s in CUE_STRENGTHS]
+    strength = CUE_STRENGTHS[np.argmin(errors)]
+    decoded, usage = run(strength, len(train), backend)
+    return decoded, strength, usage

@@ -1,0 +1,71 @@
+"""Working memory for periodic percepts, the use that Chouinard (2026) proposes."""
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..analysis import angle_error, rms
+from ..networks import Bind, Memory
+from ..networks.wiring import FAST
+from ..recordings.tracks import n_steps
+from ..spaces import CyclicSSPSpace, SSPSpace, binding_matrix, make_unitary
+from .result import Result, experiment
+from .running import CUE_STEPS, Bench, settled
+
+PERIODS = {"hue": 360.0, "orientation": 180.0}
+SSP_DIM, MAX_ITEMS = 128, 8
+SLOT, ASK_SKIP = 100, 40  # steps for each row of input, and skipped of each question
+MEMORY_SHARE = 0.65
+
+
+def add_recall(space: SSPSpace, items: np.ndarray, neurons: int) -> tuple[list[nengo.Node], nengo.Node, nengo.Node]:
+    """In an open network: a port for each item's value, a port for the item to recall, and the answer."""
+    n_memory = int(MEMORY_SHARE * checks.whole("neurons", neurons))
+    store = Memory(space, n_memory, holds="unitary")
+    ask = Bind(space, neurons - n_memory, a="unitary", b="unitary", invert_b=True)
+    ports = [nengo.Node(size_in=space.ssp_dim, label=f"item {k}") for k in range(len(items))]
+    for port, item in zip(ports, items):
+        nengo.Connection(port, store.input, transform=binding_matrix(item), synapse=None)
+    nengo.Connection(store.output, ask.input_a, synapse=FAST)
+    return ports, ask.input_b, ask.output
+
+
+@experiment
+def recall(
+    *, feature: str = "hue", trials: int = 12, seconds: float = 1.0, neurons: int = 12000, backend: str = "compiled", seed: int = 0
+) -> Result:
+    """Hold 1 to 8 hues or orientations, each bound to an item, for `seconds`; then recall them.
+
+    Each set size gets `trials` displays. Recall does not disturb the memory, so every item of a
+    display is asked for in turn.
+    """
+    period, rng = PERIODS[checks.one_of("feature", feature, PERIODS)], np.random.default_rng(seed)
+    items = make_unitary(rng.normal(size=(MAX_ITEMS, SSP_DIM)))
+    sizes = np.repeat(np.arange(1, MAX_ITEMS + 1), checks.whole("trials", trials))
+    values = rng.uniform(-period / 2, period / 2, (len(sizes), MAX_ITEMS))
+    shown = np.arange(MAX_ITEMS) < sizes[:, None]
+
+    # A display is shown, held and then questioned. Each row of input lasts one slot.
+    n_shown, n_held = CUE_STEPS // SLOT, -(-n_steps(seconds) // SLOT)
+    starts = np.concatenate([[0], np.cumsum(n_shown + n_held + sizes)])
+    display, item = np.nonzero(shown)
+    asked_at = starts[display] + n_shown + n_held + item
+    keys = np.zeros((starts[-1], SSP_DIM))
+    keys[asked_at] = items[item]
+
+    metrics, trace = {}, {"set_size": sizes[display], "period": np.array(period)}
+    for kernel in ("dirichlet", "gaussian"):
+        space = CyclicSSPSpace(1, SSP_DIM, period=period, kernel=kernel, seed=seed)
+        rows = np.zeros((starts[-1], MAX_ITEMS, SSP_DIM))
+        for slot in range(n_shown):
+            rows[starts[:-1] + slot] = space.encode(values[..., None]) * (shown / np.sqrt(sizes[:, None]))[..., None]
+        with Bench(backend, seed) as bench:
+            ports, question, answer = add_recall(space, items, neurons)
+            for k, port in enumerate(ports):
+                bench.feed(port, rows[:, k], SLOT)
+            bench.feed(question, keys, SLOT)
+            bench.record("answer", answer)
+        answers = settled(bench.run(starts[-1] * SLOT)["answer"], SLOT, ASK_SKIP).mean(axis=1)[asked_at]
+        trace[kernel] = error = angle_error(space.decode(answers)[:, 0], values[shown], period)
+        metrics |= {f"{kernel}_rms_error_deg_at_{n}": rms(error[sizes[display] == n]) for n in (1, 2, 4, 8)}
+    return Result(metrics | bench.usage, trace)

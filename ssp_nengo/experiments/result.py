@@ -1,0 +1,82 @@
+"""What an experiment returns, and the register of experiments."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ParamSpec
+
+import numpy as np
+
+Settings = ParamSpec("Settings")
+
+
+@dataclass
+class Result:
+    """The outcome of one experiment. `ssp_nengo.views.figure` draws it.
+
+    Attributes
+    ----------
+    metrics : dict
+        The numbers that sum it up.
+    trace : dict of ndarray
+        What they were measured on.
+    notes : list of str
+        What was done to the input, and anything else that a reader should know.
+    tables : dict of pandas.DataFrame
+    name : str
+    settings : dict
+        All of the experiment's arguments, defaults included.
+    """
+
+    metrics: dict[str, Any]
+    trace: dict[str, np.ndarray] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    tables: dict[str, Any] = field(default_factory=dict)
+    name: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+EXPERIMENTS: dict[str, Callable[..., Result]] = {}
+
+
+def experiment(function: Callable[Settings, Result]) -> Callable[Settings, Result]:
+    """Register a function as an experiment, and stamp its results with its name and settings."""
+
+    @functools.wraps(function)
+    def run(*args: Settings.args, **kwargs: Settings.kwargs) -> Result:
+        result = function(*args, **kwargs)
+        result.name, result.settings = function.__name__, settings_of(function, *args, **kwargs)
+        result.metrics = plain(result.metrics)
+        return result
+
+    EXPERIMENTS[function.__name__] = run
+    return run
+
+
+def settings_of(function: Callable[..., Result], *args: Any, **kwargs: Any) -> dict[str, Any]:
+    """Every argument of a call by name, in a form that JSON holds."""
+    signature = inspect.signature(function)
+    call = signature.bind(*args, **kwargs)
+    call.apply_defaults()
+    settings = dict(call.arguments)
+    for name, parameter in signature.parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            settings |= settings.pop(name)
+    return plain(settings)
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's types. NaN and infinity become None, and other objects their type's name."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return value if np.isfinite(value) else None
+    if isinstance(value, Path):
+        return str(value)
+    return value if value is None or isinstance(value, str | int) else type(value).__name__

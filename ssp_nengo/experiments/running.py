@@ -1,0 +1,124 @@
+"""Running a model on any backend, a batch at a time, so that memory stays flat."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import asdict
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.builder import Model
+
+import ssp_nengo as ssp
+
+from .. import checks
+from ..recordings.tracks import DT
+
+BACKENDS = ("compiled", "nengo", "loihi")
+READOUT = 0.01  # s; the filter through which outputs are read
+STRIDE = 10  # steps between the samples that traces keep
+BATCH = 2000  # steps
+CUE_STEPS, LEAD_IN = 200, 500  # of the first cue, and before the motion starts
+
+Reducer = Callable[[np.ndarray], np.ndarray]
+Watcher = Callable[[int, int], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher | None) -> Iterator[None]:
+    """Within this block, experiments call ``watcher(done, total)`` as each part of them advances."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def report(done: int, total: int) -> None:
+    """Tell the watcher, if there is one."""
+    if watcher := _watcher.get():
+        watcher(done, total)
+
+
+class Bench:
+    """A model to write in a ``with`` block, with recorded inputs, and then to `run`.
+
+    Attributes
+    ----------
+    usage : dict
+        After a run on Loihi, what the model took of the chip; otherwise empty.
+    """
+
+    def __init__(self, backend: str, seed: int) -> None:
+        self.backend = checks.one_of("backend", backend, BACKENDS)
+        kind = ssp.loihi.Network if backend == "loihi" else nengo.Network
+        self.model = kind(seed=checks.whole("seed", seed, least=0))
+        self.usage: dict[str, Any] = {}
+        self._probes: dict[str, tuple[nengo.Probe, Reducer]] = {}
+
+    def __enter__(self) -> "Bench":
+        self.model.__enter__()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self.model.__exit__(*error)
+
+    def feed(self, port: Any, rows: np.ndarray, hold: int = 1, **kwargs: Any) -> None:
+        """Show each of `rows` to a port for `hold` steps."""
+        source = nengo.Node(nengo.processes.PresentInput(rows.reshape(len(rows), -1), hold * DT))
+        nengo.Connection(source, port, synapse=None, **kwargs)
+
+    def cue(self, port: nengo.Node, vector: np.ndarray) -> None:
+        """Show a vector to a port for the first 0.2 s only."""
+        source = nengo.Node(nengo.processes.Piecewise({0: vector, (CUE_STEPS + 1) * DT: 0 * vector}))
+        nengo.Connection(source, port, synapse=None)
+
+    def record(self, name: str, port: Any, reduce: Reducer = np.asarray, synapse: float | None = READOUT) -> None:
+        """Keep `reduce` of every tenth sample of a port."""
+        probe = nengo.Probe(port, synapse=synapse, sample_every=STRIDE * DT)
+        self._probes[name] = probe, reduce
+
+    def count_spikes(self, name: str, neurons: Any) -> None:
+        """Keep the neurons' spike counts in bins of ten steps."""
+
+        def binned(rows: np.ndarray) -> np.ndarray:
+            return np.round(DT * rows.reshape(-1, STRIDE, rows.shape[1]).sum(axis=1)).astype(np.uint8)
+
+        self._probes[name] = nengo.Probe(neurons), binned
+
+    def run(self, n_steps: int) -> dict[str, np.ndarray]:
+        """Simulate, and return what was recorded, with a row for every ten steps."""
+        n_steps -= n_steps % STRIDE
+        parts: dict[str, list[np.ndarray]] = {name: [] for name in self._probes}
+        with self._simulator() as sim:
+            while sim.n_steps < n_steps:
+                sim.run_steps(min(BATCH, n_steps - sim.n_steps))
+                for name, (probe, reduce) in self._probes.items():
+                    parts[name].append(reduce(sim.data[probe]))
+                sim.clear_probes()
+                report(sim.n_steps, n_steps)
+            if self.backend == "loihi":
+                self.usage = {f"loihi_{name}": value for name, value in asdict(sim.usage()).items()}
+        return {name: np.concatenate(parts.pop(name)) for name in self._probes}
+
+    def _simulator(self) -> Any:
+        if self.backend == "loihi":
+            return ssp.loihi.Simulator(self.model)
+        # A model of our own has no decoder cache, whose lock parallel runs would queue for.
+        kind = ssp.Simulator if self.backend == "compiled" else nengo.Simulator
+        return kind(self.model, model=Model(DT), progress_bar=False)
+
+
+def as_read(values: np.ndarray) -> np.ndarray:
+    """Values for each step as a recorded trace would show them: filtered, then every tenth."""
+    from scipy.signal import lfilter
+
+    keep = np.exp(-DT / READOUT)
+    return (values[0] + lfilter([0, 1 - keep], [1, -keep], values - values[0], axis=0))[STRIDE - 1 :: STRIDE]
+
+
+def settled(trace: np.ndarray, hold: int, skip: int) -> np.ndarray:
+    """A trace of inputs that were each held `hold` steps, less each one's first `skip`."""
+    return trace.reshape(-1, hold // STRIDE, *trace.shape[1:])[:, skip // STRIDE :]

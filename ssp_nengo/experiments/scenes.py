@@ -1,0 +1,132 @@
+"""Objects at places in one vector, after Komer, Stewart, Voelker and Eliasmith (2019)."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import nengo
+import numpy as np
+
+from .. import checks
+from ..networks import Bind, Cleanup
+from ..networks.wiring import FAST
+from ..spaces import RandomSSPSpace, SSPSpace, make_unitary, normalize, unbind
+from ..spaces import bind as convolve
+from .result import Result, experiment
+from .running import Bench, settled
+
+SSP_DIM, LIMIT, N_SYMBOLS = 512, 5.0, 32
+SIZES = np.arange(2, 25, 2)
+TOLERANCE = 0.5  # a place counts if it is found within this
+# An object is missing if its best match is weaker than this: 3.7 standard deviations of chance.
+PRESENT = 0.165
+# An object is in a region if it scores this part of what one at the region's centre would.
+INSIDE, REGION = 0.5, 4.0
+MAX_SHIFT = 1.0
+HOLD, SKIP = 120, 40  # steps that each question is asked, and skipped of those
+CLEANUP_SHARE = 0.32
+
+
+class Question(NamedTuple):
+    """Unbinding `key` from `scene` gives an answer, which `mark` scores from 0 to 1."""
+
+    kind: str
+    size: int
+    scene: np.ndarray
+    key: np.ndarray
+    mark: Callable[[np.ndarray], float]
+
+
+def _questions(space: SSPSpace, symbols: np.ndarray, size: int, rng: np.random.Generator) -> list[Question]:
+    """One question of each kind about a new scene."""
+    *present, absent = rng.permutation(len(symbols))[: size + 1]
+    objects, places = symbols[present], _apart(rng, size)
+    total = convolve(objects, space.encode(places)).sum(axis=0)
+    scene, weight = normalize(total), 1 / np.linalg.norm(total)
+    twins = normalize(total + convolve(objects[0] - objects[1], space.encode(places[1])))
+    shift, centre = rng.uniform(-MAX_SHIFT, MAX_SHIFT, 2), places[0] + rng.uniform(-1, 1, 2)
+    region = space.encode_box(centre - REGION / 2, centre + REGION / 2)
+    region *= 2 / np.abs(np.fft.rfft(region)).max()  # within the range of the binding's neurons
+    inside = np.abs(places - centre).max(axis=1) < REGION / 2
+    wider = SSPSpace(space.phase_matrix, [(-LIMIT - MAX_SHIFT, LIMIT + MAX_SHIFT)] * 2)
+
+    def both(answer: np.ndarray) -> float:
+        found = space.decode_peaks(answer, 2).points
+        return float(np.mean(space.distance(found[:, None], places[:2]).min(axis=0) < TOLERANCE))
+
+    def moved(answer: np.ndarray) -> float:
+        return float(np.mean(space.distance(wider.decode(unbind(answer, objects)), places + shift) < TOLERANCE))
+
+    def listed(answer: np.ndarray) -> float:
+        return float(np.mean((objects @ answer > INSIDE * weight * region @ space.encode(centre)) == inside))
+
+    marks = {
+        "object": (scene, objects[0], lambda answer: space.distance(space.decode(answer), places[0]) < TOLERANCE),
+        "place": (scene, space.encode(places[0]), lambda answer: np.argmax(symbols @ answer) == present[0]),
+        "missing": (scene, symbols[absent], lambda answer: space.match(answer).confidence < PRESENT),
+        "present": (scene, objects[1], lambda answer: space.match(answer).confidence >= PRESENT),
+        "duplicate": (twins, objects[0], both),
+        "region": (scene, region, listed),
+        "shift": (scene, space.encode(-shift), moved),
+    }
+    return [Question(kind, size, *rest) for kind, rest in marks.items()]
+
+
+def _apart(rng: np.random.Generator, size: int) -> np.ndarray:
+    """Random places, the first two of which can be told apart."""
+    while True:
+        places = rng.uniform(-LIMIT, LIMIT, (size, 2))
+        if np.linalg.norm(places[0] - places[1]) > 2 * TOLERANCE:
+            return places
+
+
+@experiment
+def memory(*, trials: int = 10, neurons: int = 25000, backend: str = "compiled", seed: int = 0) -> Result:
+    """Question `trials` scenes of each size from 2 to 24 objects, in spikes and without noise.
+
+    The scene and the key are inputs. A `Bind` unbinds them, and its output, averaged over 80 ms,
+    is marked. On the CPU a third of the neurons form a `Cleanup`, whose answer to "where?" is
+    marked as well; its recurrent weights would not fit a chip.
+    """
+    rng, space = np.random.default_rng(seed), RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed)
+    symbols = make_unitary(rng.normal(size=(N_SYMBOLS, SSP_DIM)))
+    asked = [q for size in np.repeat(SIZES, checks.whole("trials", trials)) for q in _questions(space, symbols, size, rng)]
+    scenes, keys = np.array([q.scene for q in asked]), np.array([q.key for q in asked])
+    n_cleanup = 0 if backend == "loihi" else int(CLEANUP_SHARE * checks.whole("neurons", neurons))
+
+    def answers(which: list[int], clean: bool) -> tuple[np.ndarray, dict]:
+        with Bench(backend, seed) as bench:
+            network = Bind(space, neurons - n_cleanup, a="vector", b="vector", invert_b=True)
+            bench.feed(network.input_a, scenes[which], HOLD)
+            bench.feed(network.input_b, keys[which], HOLD)
+            output = network.output
+            if clean:
+                cleanup = Cleanup(space, n_cleanup)
+                nengo.Connection(output, cleanup.input, synapse=FAST)
+                output = cleanup.output
+            bench.record("answer", output)
+        skip = 2 * SKIP if clean else SKIP
+        return settled(bench.run(len(which) * HOLD)["answer"], HOLD, skip).mean(axis=1), bench.usage
+
+    spiking, usage = answers(list(range(len(asked))), clean=False)
+    kinds, sizes = np.array([q.kind for q in asked]), np.array([q.size for q in asked])
+    metrics, trace = {}, {"size": SIZES}
+
+    def score(name: str, which: np.ndarray, given: np.ndarray) -> None:
+        marks = 100.0 * np.array([asked[i].mark(answer) for i, answer in zip(which, given)])
+        metrics[f"{name}_percent"] = marks.mean()
+        trace[name] = np.array([marks[sizes[which] == size].mean() for size in SIZES])
+
+    for kind in dict.fromkeys(kinds):
+        which = np.flatnonzero(kinds == kind)
+        score(kind, which, spiking[which])
+        score(f"{kind}_noiseless", which, unbind(scenes[which], keys[which]))
+    where = np.flatnonzero(kinds == "object")
+    if n_cleanup:
+        score("object_cleaned", where, answers(list(where), clean=True)[0])
+    axis = np.linspace(-LIMIT, LIMIT, 81)
+    trace["map"] = space.encode(np.dstack(np.meshgrid(axis, axis))) @ spiking[np.flatnonzero(kinds == "duplicate")[2 * trials]]
+    notes = [
+        f"a place counts within {TOLERANCE}; an object is present from a match of {PRESENT}, and in a "
+        f"region from {INSIDE} of the score at its centre"
+    ]
+    return Result(metrics | usage, trace, notes)
