@@ -1,5 +1,6 @@
 from . import analysis as analysis
 from . import experiments as experiments
+from . import gui as gui
 from . import loihi as loihi
 from . import networks as networks
 from . import recordings as recordings

@@ -52,7 +52,9 @@ def test_powers_of_any_vector(rng):
 
 
 def test_a_batch_is_normalised_vector_by_vector():
-    np.testing.assert_allclose(ssp.normalize([[3, 4], [0, 0], [0, 2]]), [[0.6, 0.8], [0, 0], [0, 1]])
+    np.testing.assert_allclose(
+        ssp.normalize([[3, 4], [0, 0], [0, 2]]), [[0.6, 0.8], [0, 0], [0, 1]]
+    )
 
 
 def test_mismatched_sizes_are_named():

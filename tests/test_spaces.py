@@ -59,7 +59,9 @@ def test_arc_runs_through_the_seam():
 
 def test_kernels_have_their_closed_forms():
     a = np.linspace(0.01, 3, 50)[:, None]
-    np.testing.assert_allclose(kernels.dirichlet(a, 5), (np.sin(5.5 * a) / 11 / np.sin(a / 2))[:, 0])
+    np.testing.assert_allclose(
+        kernels.dirichlet(a, 5), (np.sin(5.5 * a) / 11 / np.sin(a / 2))[:, 0]
+    )
     np.testing.assert_allclose(kernels.jinc(a), kernels.sinc(a), atol=1e-12)
     np.testing.assert_allclose(kernels.jinc(a * [0.6, 0.8]), (2 * j1(np.pi * a) / np.pi / a)[:, 0])
     np.testing.assert_allclose(kernels.sinc([[1, 1]], [2, 4]), np.sinc(0.5) * np.sinc(0.25))
@@ -148,8 +150,12 @@ def test_the_period_only_sets_the_unit(kernel):
     radians, degrees = (
         ssp.CyclicSSPSpace(1, 100, kernel=kernel, period=period, seed=1) for period in (TAU, 360)
     )
-    np.testing.assert_allclose(degrees.kernel(np.degrees(ANGLES)), radians.kernel(ANGLES), atol=1e-12)
-    np.testing.assert_allclose(degrees.encode(np.degrees(ANGLES)), radians.encode(ANGLES), atol=1e-12)
+    np.testing.assert_allclose(
+        degrees.kernel(np.degrees(ANGLES)), radians.kernel(ANGLES), atol=1e-12
+    )
+    np.testing.assert_allclose(
+        degrees.encode(np.degrees(ANGLES)), radians.encode(ANGLES), atol=1e-12
+    )
     np.testing.assert_allclose(degrees.encode(17), degrees.encode(17 - 720), atol=1e-12)
 
 
@@ -163,7 +169,9 @@ def test_a_cyclic_space_has_no_length_scale_to_break_its_period():
 def test_distances_take_the_short_way_round():
     compass = ssp.CyclicSSPSpace(1, 100, period=360)
     assert compass.distance([359], [1]) == 2
-    assert compass.wrap([[180], [-180], [-180 - 1e-14], [541]]).ravel().tolist() == [-180] * 3 + [-179]
+    assert compass.wrap([[180], [-180], [-180 - 1e-14], [541]]).ravel().tolist() == [-180] * 3 + [
+        -179
+    ]
 
 
 @pytest.mark.parametrize("kind", [ssp.RandomSSPSpace, ssp.HexagonalSSPSpace, ssp.CyclicSSPSpace])

@@ -24,12 +24,16 @@ def drift_rate(times: np.ndarray, angles: np.ndarray, period: float = TAU) -> np
     return np.unwrap(angles, period=period) @ centred / (centred @ centred)
 
 
-def turning_gain(times: np.ndarray, angles: np.ndarray, speed: ArrayLike, period: float = TAU) -> np.ndarray:
+def turning_gain(
+    times: np.ndarray, angles: np.ndarray, speed: ArrayLike, period: float = TAU
+) -> np.ndarray:
     """The measured speed of each steady turn, over the true `speed`."""
     return 1 + drift_rate(times, angles - np.multiply.outer(speed, times), period) / speed
 
 
-def diffusion(times: np.ndarray, errors: np.ndarray, lag: float = 1.0, period: float = TAU) -> float:
+def diffusion(
+    times: np.ndarray, errors: np.ndarray, lag: float = 1.0, period: float = TAU
+) -> float:
     """The rate at which an error's variance grows, in squared units a second, apart from drift.
 
     It compares changes over `lag` and over twice that, so that read-out noise cancels.
@@ -38,7 +42,9 @@ def diffusion(times: np.ndarray, errors: np.ndarray, lag: float = 1.0, period: f
     if not 0 < 4 * n < len(times):
         raise ValueError(f"lag must be between one sample and a quarter of the trace, got {lag}")
     unwrapped = np.unwrap(errors, period=period)
-    short, long = (np.var(unwrapped[..., k:] - unwrapped[..., :-k], axis=-1).mean() for k in (n, 2 * n))
+    short, long = (
+        np.var(unwrapped[..., k:] - unwrapped[..., :-k], axis=-1).mean() for k in (n, 2 * n)
+    )
     return float(max(long - short, 0) / (times[n] - times[0]))
 
 
@@ -50,4 +56,6 @@ def confidence_interval(values: ArrayLike, level: float = 0.95) -> float:
     values = values[~np.isnan(values)]
     if len(values) < 2:
         return np.nan
-    return float(stdtrit(len(values) - 1, (1 + level) / 2) * values.std(ddof=1) / np.sqrt(len(values)))
+    return float(
+        stdtrit(len(values) - 1, (1 + level) / 2) * values.std(ddof=1) / np.sqrt(len(values))
+    )

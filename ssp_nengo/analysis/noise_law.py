@@ -21,22 +21,30 @@ class NoiseLaw:
     tiling: float
 
     @classmethod
-    def fit(cls, n_neurons: ArrayLike, max_rate: ArrayLike, tau: ArrayLike, error: ArrayLike) -> "NoiseLaw":
+    def fit(
+        cls, n_neurons: ArrayLike, max_rate: ArrayLike, tau: ArrayLike, error: ArrayLike
+    ) -> "NoiseLaw":
         """The law with the least relative error on measurements."""
         from scipy.optimize import nnls
 
         terms = _terms(n_neurons, max_rate, tau) / np.square(checks.finite("error", error))[:, None]
         return cls(*np.sqrt(nnls(terms, np.ones(len(terms)))[0]).tolist())
 
-    def predict(self, n_neurons: ArrayLike, max_rate: ArrayLike = 400.0, tau: ArrayLike = 0.01) -> np.ndarray:
+    def predict(
+        self, n_neurons: ArrayLike, max_rate: ArrayLike = 400.0, tau: ArrayLike = 0.01
+    ) -> np.ndarray:
         """The error to expect, in the units that the law was fitted in."""
         return np.sqrt(_terms(n_neurons, max_rate, tau) @ np.square([self.spiking, self.tiling]))
 
     def neurons_for(self, error: float, max_rate: float = 400.0, tau: float = 0.01) -> int:
         """The fewest neurons for which `predict` is at most `error`."""
         variance = checks.positive("error", error) ** 2
-        noise = (self.spiking / (checks.positive("max_rate", max_rate) * checks.positive("tau", tau))) ** 2
-        return int(np.ceil((noise + np.sqrt(noise**2 + 4 * variance * self.tiling**2)) / (2 * variance)))
+        noise = (
+            self.spiking / (checks.positive("max_rate", max_rate) * checks.positive("tau", tau))
+        ) ** 2
+        return int(
+            np.ceil((noise + np.sqrt(noise**2 + 4 * variance * self.tiling**2)) / (2 * variance))
+        )
 
 
 def _terms(n_neurons: ArrayLike, max_rate: ArrayLike, tau: ArrayLike) -> np.ndarray:

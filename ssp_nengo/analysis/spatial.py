@@ -7,7 +7,12 @@ MIN_OVERLAP = 20  # bins that two shifted maps must share for their correlation 
 
 
 def rate_maps(
-    position: np.ndarray, counts: np.ndarray, step: float, bounds: np.ndarray, n_bins: int = 32, smooth: float = 1.0
+    position: np.ndarray,
+    counts: np.ndarray,
+    step: float,
+    bounds: np.ndarray,
+    n_bins: int = 32,
+    smooth: float = 1.0,
 ) -> np.ndarray:
     """Rates in Hz, shaped (cells, x, y), NaN far from the path.
 
@@ -15,7 +20,9 @@ def rate_maps(
     """
 
     def total(weights: np.ndarray) -> np.ndarray:
-        return ndimage.gaussian_filter(np.histogram2d(*position.T, n_bins, bounds, weights=weights)[0], smooth, mode="constant")
+        return ndimage.gaussian_filter(
+            np.histogram2d(*position.T, n_bins, bounds, weights=weights)[0], smooth, mode="constant"
+        )
 
     seconds = total(np.full(len(position), step))
     seconds[seconds < 0.05 * np.median(seconds[seconds > 0])] = np.nan
@@ -29,7 +36,9 @@ def autocorrelogram(rate_map: np.ndarray) -> np.ndarray:
     n, total, squares, products = (signal.correlate(a, b) for a, b in pairs)
     variance = n * squares - total**2
     with np.errstate(invalid="ignore", divide="ignore"):
-        correlation = (n * products - total * total[::-1, ::-1]) / np.sqrt(variance * variance[::-1, ::-1])
+        correlation = (n * products - total * total[::-1, ::-1]) / np.sqrt(
+            variance * variance[::-1, ::-1]
+        )
     return np.where((n > MIN_OVERLAP) & np.isfinite(correlation), correlation, 0).clip(-1, 1)
 
 
@@ -43,7 +52,9 @@ def gridness(rate_map: np.ndarray) -> float:
     radius = np.hypot(*(np.indices(image.shape) - np.array(image.shape)[:, None, None] // 2))
     profile = ndimage.mean(image, radius.round().astype(int), np.arange(len(rate_map)))
     inner = max(2, np.argmax((profile < 0.1) | (np.diff(profile, append=1) > 0)))
-    turned = [ndimage.rotate(image, angle, reshape=False, order=1) for angle in (60, 120, 30, 90, 150)]
+    turned = [
+        ndimage.rotate(image, angle, reshape=False, order=1) for angle in (60, 120, 30, 90, 150)
+    ]
     scores = []
     for outer in range(2 * inner, len(rate_map) - 2):
         ring = (radius > inner) & (radius <= outer)

@@ -39,8 +39,14 @@ class SpikeMap:
             w = flat.reshape(seen.shape)
             scores = features @ w @ waves.T
             log_p = log_softmax(scores, axis=1)
-            value = (scores[:, 0] - log_p[:, 0]).sum() - (seen * w).sum() + PENALTY * ((order * w) ** 2).sum()
-            return value, (features.T @ (np.exp(log_p) @ waves) - seen + 2 * PENALTY * order**2 * w).ravel()
+            value = (
+                (scores[:, 0] - log_p[:, 0]).sum()
+                - (seen * w).sum()
+                + PENALTY * ((order * w) ** 2).sum()
+            )
+            return value, (
+                features.T @ (np.exp(log_p) @ waves) - seen + 2 * PENALTY * order**2 * w
+            ).ravel()
 
         best = minimize(loss, np.zeros(seen.size), jac=True, method="L-BFGS-B")
         return cls(space, best.x.reshape(seen.shape) @ analysis)
@@ -58,7 +64,9 @@ class SpikeMap:
 def _features(counts: np.ndarray) -> np.ndarray:
     counts = checks.finite("counts", counts)
     if counts.ndim != 2 or np.any(counts < 0):
-        raise ValueError(f"counts must be non-negative and shaped (bins, cells), got {counts.shape}")
+        raise ValueError(
+            f"counts must be non-negative and shaped (bins, cells), got {counts.shape}"
+        )
     return np.column_stack([np.sqrt(counts), counts / 2, np.ones(len(counts))])
 
 

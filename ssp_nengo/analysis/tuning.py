@@ -13,7 +13,12 @@ def tuning_curves(spikes: Any, heading: Any, n_bins: int = 36, epochs: Any = Non
     """Each cell's rate against heading, as pynapple's ``DataArray`` shaped (cells, bins)."""
     nap = require("pynapple", "computing tuning curves")
     return nap.compute_tuning_curves(
-        spikes, heading, bins=n_bins, range=[(0, 2 * np.pi)], epochs=epochs, feature_names=["heading"]
+        spikes,
+        heading,
+        bins=n_bins,
+        range=[(0, 2 * np.pi)],
+        epochs=epochs,
+        feature_names=["heading"],
     )
 
 

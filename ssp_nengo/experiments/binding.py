@@ -30,7 +30,9 @@ CONTENDERS: dict[str, Callable[[SSPSpace, int], nengo.Network]] = {
 }
 
 
-def binding_error(name: str, space: SSPSpace, neurons: int, backend: str, seed: int) -> tuple[float, dict]:
+def binding_error(
+    name: str, space: SSPSpace, neurons: int, backend: str, seed: int
+) -> tuple[float, dict]:
     """The RMS length of a contender's error over random pairs of points, and its chip usage."""
     x, y = np.random.default_rng(seed).uniform(-5, 5, (2, N_PAIRS, space.domain_dim))
     with Bench(backend, seed) as bench:
@@ -43,14 +45,32 @@ def binding_error(name: str, space: SSPSpace, neurons: int, backend: str, seed: 
 
 
 @experiment
-def bind(*, space: str = "plane", ssp_dim: int = 64, neurons: int = 6600, backend: str = "compiled", seed: int = 0) -> Result:
+def bind(
+    *,
+    space: str = "plane",
+    ssp_dim: int = 64,
+    neurons: int = 6600,
+    backend: str = "compiled",
+    seed: int = 0,
+) -> Result:
     """Bind random points of a ``"plane"`` or ``"angles"``, with budgets up to `neurons`."""
     is_plane = checks.one_of("space", space, ("plane", "angles")) == "plane"
-    points = RandomSSPSpace(2, ssp_dim, seed=seed) if is_plane else CyclicSSPSpace(1, ssp_dim, seed=seed)
+    points = (
+        RandomSSPSpace(2, ssp_dim, seed=seed) if is_plane else CyclicSSPSpace(1, ssp_dim, seed=seed)
+    )
     least = 12 * len(points.spectrum)
-    budgets = [n for fraction in FRACTIONS if (n := int(fraction * checks.whole("neurons", neurons, least))) >= least]
-    runs = {name: [binding_error(name, points, n, backend, seed) for n in budgets] for name in CONTENDERS}
+    budgets = [
+        n
+        for fraction in FRACTIONS
+        if (n := int(fraction * checks.whole("neurons", neurons, least))) >= least
+    ]
+    runs = {
+        name: [binding_error(name, points, n, backend, seed) for n in budgets]
+        for name in CONTENDERS
+    }
     errors = {name: np.array([error for error, _ in results]) for name, results in runs.items()}
     metrics = {f"{name}_error": values[-1] for name, values in errors.items()}
-    metrics["times_better_than_nengo"] = min(errors["nengo_tuned"][-1], errors["nengo_default"][-1]) / errors["ours"][-1]
+    metrics["times_better_than_nengo"] = (
+        min(errors["nengo_tuned"][-1], errors["nengo_default"][-1]) / errors["ours"][-1]
+    )
     return Result(metrics | runs["ours"][-1][1], {"neurons": np.array(budgets), **errors})

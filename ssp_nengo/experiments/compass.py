@@ -31,7 +31,9 @@ def speed_range(velocity: np.ndarray) -> float:
     return max(HEADROOM * fastest, MIN_RANGE)
 
 
-def add_compass(bench: Bench, neurons: int, velocity: np.ndarray, start: float, **settings: Any) -> HeadDirection:
+def add_compass(
+    bench: Bench, neurons: int, velocity: np.ndarray, start: float, **settings: Any
+) -> HeadDirection:
     """In an open bench: a compass that is cued at `start`, rests, and then turns at `velocity`.
 
     It records ``"heading"``, with the decoded angle and its confidence as columns.
@@ -61,5 +63,7 @@ def run_motion(bench: Bench, n_steps: int) -> dict[str, np.ndarray]:
     """Run the lead-in and `n_steps` of motion, and return the traces of the motion, with ``"time"``."""
     if n_steps < STRIDE:
         raise ValueError(f"seconds must be at least {STRIDE * DT}, got {n_steps * DT:g}")
-    traces = {name: rows[LEAD_IN // STRIDE :] for name, rows in bench.run(LEAD_IN + n_steps).items()}
+    traces = {
+        name: rows[LEAD_IN // STRIDE :] for name, rows in bench.run(LEAD_IN + n_steps).items()
+    }
     return {"time": STRIDE * DT * np.arange(1, n_steps // STRIDE + 1), **traces}

@@ -18,14 +18,20 @@ RASTER_CELLS = 60
 BUMP_ANGLES, BUMP_COLUMNS = 72, 2000  # the similarity picture's size
 
 
-def turns_of(recording: str | Path | Turns | None, seconds: float | None, seed: int, reading: dict[str, Any]) -> Turns:
+def turns_of(
+    recording: str | Path | Turns | None, seconds: float | None, seed: int, reading: dict[str, Any]
+) -> Turns:
     """The motion in a recording, or a minute of generated motion if there is none."""
     if isinstance(recording, str | Path):
         return read_heading(recording, seconds=seconds, **reading)
     if reading:
-        raise ValueError(f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file")
+        raise ValueError(
+            f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file"
+        )
     if recording is not None and seconds is not None:
-        raise ValueError("seconds applies to files; pass it to read_heading or generate_heading instead")
+        raise ValueError(
+            "seconds applies to files; pass it to read_heading or generate_heading instead"
+        )
     return recording or generate_heading(60 if seconds is None else seconds, seed)
 
 
@@ -68,13 +74,17 @@ def heading(
     truth = integral if turns.heading is None else turns.heading
     sensed = turns.velocity + np.radians(checks.finite("bias", bias))
     if checks.positive("noise", noise, or_zero=True):
-        sensed += np.radians(noise) / np.sqrt(DT) * np.random.default_rng([seed, 1]).normal(size=n_steps)
+        sensed += (
+            np.radians(noise) / np.sqrt(DT) * np.random.default_rng([seed, 1]).normal(size=n_steps)
+        )
 
     with bench:
         compass = add_compass(bench, neurons, sensed, turns.start)
         if cue_every is not None:
             if turns.heading is None:
-                raise ValueError("cue_every needs a true heading to show, and this recording has only a turn rate")
+                raise ValueError(
+                    "cue_every needs a true heading to show, and this recording has only a turn rate"
+                )
             interval = max(1, round(checks.positive("cue_every", cue_every) / DT))
             visible = (np.arange(n_steps) % interval >= interval - CUE_STEPS) & turns.known
             add_glimpses(compass, truth, checks.positive("cue_strength", cue_strength) * visible)

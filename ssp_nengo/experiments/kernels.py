@@ -17,12 +17,16 @@ N_DRAWS = 500  # Chouinard's N
 NEURONS_PER_FREQUENCY = 20  # for Voelker's d = 1024; the angles get 500 in all
 
 
-def similarity_curves(space: SSPSpace, vectors: np.ndarray, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+def similarity_curves(
+    space: SSPSpace, vectors: np.ndarray, points: np.ndarray, offsets: np.ndarray
+) -> np.ndarray:
     """The similarity of vectors (points, samples, d) to the SSPs at `offsets` from their points."""
     return unbind(vectors, space.encode(points)[:, None]) @ space.encode(offsets).T
 
 
-def _from_spikes(space: SSPSpace, neurons: int, offsets: np.ndarray, backend: str, seed: int) -> tuple[np.ndarray, dict]:
+def _from_spikes(
+    space: SSPSpace, neurons: int, offsets: np.ndarray, backend: str, seed: int
+) -> tuple[np.ndarray, dict]:
     """Similarity curves at single moments of a population's output, shaped (moments, offsets)."""
     points = np.random.default_rng(seed).uniform(-np.pi, np.pi, (N_POINTS, space.domain_dim))
     with Bench(backend, seed) as bench:
@@ -51,18 +55,31 @@ def kernels(*, neurons: int | None = None, backend: str | None = None, seed: int
         backends = {"loihi" if backend == "loihi" else "spiking": backend}
     axis, turn = np.linspace(-5, 5, 41), np.linspace(-np.pi, np.pi, 181)[:, None]
     cases: dict[str, tuple[Callable[[int], SSPSpace], np.ndarray]] = {
-        "sinc_1d": (lambda s: RandomSSPSpace(1, 1024, sampling="iid", seed=s), np.linspace(-5, 5, 201)[:, None]),
-        "sinc_2d": (lambda s: RandomSSPSpace(2, 1024, sampling="iid", seed=s), np.dstack(np.meshgrid(axis, axis)).reshape(-1, 2)),
+        "sinc_1d": (
+            lambda s: RandomSSPSpace(1, 1024, sampling="iid", seed=s),
+            np.linspace(-5, 5, 201)[:, None],
+        ),
+        "sinc_2d": (
+            lambda s: RandomSSPSpace(2, 1024, sampling="iid", seed=s),
+            np.dstack(np.meshgrid(axis, axis)).reshape(-1, 2),
+        ),
         "dirichlet": (lambda s: CyclicSSPSpace(1, 100, sampling="iid", seed=s), turn),
-        "gaussian": (lambda s: CyclicSSPSpace(1, 100, kernel="gaussian", sigma=1, sampling="iid", seed=s), turn),
+        "gaussian": (
+            lambda s: CyclicSSPSpace(1, 100, kernel="gaussian", sigma=1, sampling="iid", seed=s),
+            turn,
+        ),
     }
     metrics, trace = {}, {}
     for name, (draw, offsets) in cases.items():
         space = draw(checks.whole("seed", seed, least=0))
         curves = {"formula": space.kernel(offsets), "one_draw": space.similarity(offsets)}
         if space.cyclic.all():
-            curves["mean_of_draws"] = np.mean([draw(seed + k).similarity(offsets) for k in range(N_DRAWS)], axis=0)
-        size = neurons or (500 if space.cyclic.all() else NEURONS_PER_FREQUENCY * len(space.spectrum))
+            curves["mean_of_draws"] = np.mean(
+                [draw(seed + k).similarity(offsets) for k in range(N_DRAWS)], axis=0
+            )
+        size = neurons or (
+            500 if space.cyclic.all() else NEURONS_PER_FREQUENCY * len(space.spectrum)
+        )
         for stage, runs_on in backends.items():
             curves[stage], usage = _from_spikes(space, size, offsets, runs_on, seed)
             metrics |= {f"{name}_cores": usage["loihi_cores"]} if usage else {}

@@ -31,7 +31,9 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
     def at(offsets: np.ndarray) -> np.ndarray:
         return space.encode(home + np.reshape(offsets, (-1, 1)))
 
-    vectors = np.vstack([STRENGTHS[:, None] * at(PULL_FROM), at(JUMPS), at(np.zeros(1)) + RIVAL * at(CONFLICTS)])
+    vectors = np.vstack(
+        [STRENGTHS[:, None] * at(PULL_FROM), at(JUMPS), at(np.zeros(1)) + RIVAL * at(CONFLICTS)]
+    )
     rows = np.zeros((len(vectors), HOME + TRIAL, space.ssp_dim))
     rows[:, : HOME - 2], rows[:, HOME : HOME + 8] = at(np.zeros(1)), vectors[:, None]
     rows[: len(STRENGTHS), HOME + 1 :] = 0
@@ -63,22 +65,34 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
         "conflict_deg": np.degrees(CONFLICTS),
         "settled_deg": np.degrees(settled),
     }
-    notes = [f"the rival cue has strength {RIVAL}, and is 30 degrees (near) or 135 degrees (far) from the first"]
+    notes = [
+        f"the rival cue has strength {RIVAL}, and is 30 degrees (near) or 135 degrees (far) from the first"
+    ]
     return Result(metrics, trace, notes)
 
 
 @experiment
 def calibrate(
-    *, velocity_gain: float = 0.8, seconds: float = 120.0, neurons: int = 2000, backend: str = "compiled", seed: int = 0
+    *,
+    velocity_gain: float = 0.8,
+    seconds: float = 120.0,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
 ) -> Result:
     """Sense turns at the wrong gain: in darkness, then for `seconds` with a cue, then in darkness."""
     dark, light = n_steps(30), n_steps(seconds)
     turns = generate_heading((2 * dark + light) * DT, seed)
     truth, steps = turns.integral(), np.arange(len(turns.velocity))
-    lit, sensed = (steps >= dark) & (steps < dark + light), checks.positive("velocity_gain", velocity_gain) * turns.velocity
+    lit, sensed = (
+        (steps >= dark) & (steps < dark + light),
+        checks.positive("velocity_gain", velocity_gain) * turns.velocity,
+    )
     with Bench(backend, seed) as bench:
         top = speed_range(np.concatenate([sensed, turns.velocity]))
-        compass = add_compass(bench, neurons, sensed, turns.start, max_speed=top, learning_rule_type=nengo.PES())
+        compass = add_compass(
+            bench, neurons, sensed, turns.start, max_speed=top, learning_rule_type=nengo.PES()
+        )
         add_glimpses(compass, truth, lit.astype(float))
     data = run_motion(bench, len(steps))
     decoded, seen, lit = data["heading"][:, 0], as_read(truth), lit[STRIDE - 1 :: STRIDE]
@@ -99,16 +113,28 @@ def calibrate(
 
 
 @experiment
-def bearing(*, seconds: float = 20.0, neurons: int = 4000, backend: str = "compiled", seed: int = 0) -> Result:
+def bearing(
+    *, seconds: float = 20.0, neurons: int = 4000, backend: str = "compiled", seed: int = 0
+) -> Result:
     """Bind a far landmark's bearing from the head with the heading, to get its fixed direction.
 
     Half of the neurons are the compass, and half the binding.
     """
-    turns, direction = generate_heading(seconds, seed), np.random.default_rng([seed, 1]).uniform(-np.pi, np.pi)
+    turns, direction = (
+        generate_heading(seconds, seed),
+        np.random.default_rng([seed, 1]).uniform(-np.pi, np.pi),
+    )
     egocentric = direction - np.concatenate([np.full(LEAD_IN, turns.start), turns.integral()])
     with Bench(backend, seed) as bench:
         # The heading anticipates the synapse that brings it to the binding.
-        compass = add_compass(bench, checks.whole("neurons", neurons) // 2, turns.velocity, turns.start, max_speed=TWO_TURNS, anticipation=FAST)
+        compass = add_compass(
+            bench,
+            checks.whole("neurons", neurons) // 2,
+            turns.velocity,
+            turns.start,
+            max_speed=TWO_TURNS,
+            anticipation=FAST,
+        )
         space, bind = compass.space, Bind(compass.space, neurons // 2)
         nengo.Connection(compass.output, bind.input_a, synapse=FAST)
         bench.feed(bind.input_b, space.encode(egocentric[:, None]))
@@ -122,4 +148,7 @@ def bearing(*, seconds: float = 20.0, neurons: int = 4000, backend: str = "compi
         "allocentric": allocentric,
         "direction": np.array(direction),
     }
-    return Result({"rms_error_deg": np.degrees(rms(angle_error(allocentric, direction))), **bench.usage}, trace)
+    return Result(
+        {"rms_error_deg": np.degrees(rms(angle_error(allocentric, direction))), **bench.usage},
+        trace,
+    )

@@ -35,14 +35,18 @@ N_FRAMES = 120  # of the similarity map
 RAT = "sargolini"
 
 
-def _path(recording: str | Path | Path2D | None, seconds: float | None, seed: int, reading: dict[str, Any]) -> Path2D:
+def _path(
+    recording: str | Path | Path2D | None, seconds: float | None, seed: int, reading: dict[str, Any]
+) -> Path2D:
     if recording == RAT and not Path(RAT).exists():
         rat = files(require("ratinabox", "the real rat's path")) / "data" / "sargolini.npz"
         return read_path(str(rat), seconds=seconds, **reading)
     if isinstance(recording, str | Path):
         return read_path(recording, seconds=seconds, **reading)
     if reading:
-        raise ValueError(f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file")
+        raise ValueError(
+            f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file"
+        )
     return recording or generate_path(60 if seconds is None else seconds, seed)
 
 
@@ -53,7 +57,9 @@ def space_for(position: np.ndarray, seed: int) -> HexagonalSSPSpace:
     if not extent:
         raise ValueError("the path never moves; check --x and --y")
     bounds = np.column_stack([low - MARGIN * extent, high + MARGIN * extent])
-    return HexagonalSSPSpace(2, SSP_DIM, length_scale=extent / SCALES_ACROSS, bounds=bounds, seed=seed)
+    return HexagonalSSPSpace(
+        2, SSP_DIM, length_scale=extent / SCALES_ACROSS, bounds=bounds, seed=seed
+    )
 
 
 @experiment
@@ -94,11 +100,21 @@ def navigate(
     """
     checks.one_of("mode", mode, MODES)
     if bias and mode == "velocity":
-        raise ValueError("bias acts on turning, which mode 'velocity' does not use; pass --mode pose")
+        raise ValueError(
+            "bias acts on turning, which mode 'velocity' does not use; pass --mode pose"
+        )
     path = _path(recording, seconds, seed, reading)
     plane, sensed = space_for(path.position, seed), odometry(path, bias, speed_error, noise, seed)
-    neurons = (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode] if neurons is None else neurons
-    landmarks = scatter_landmarks(path, checks.whole("n_landmarks", n_landmarks)) if mode == "landmarks" else None
+    neurons = (
+        (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode]
+        if neurons is None
+        else neurons
+    )
+    landmarks = (
+        scatter_landmarks(path, checks.whole("n_landmarks", n_landmarks))
+        if mode == "landmarks"
+        else None
+    )
 
     data, usage = _run(plane, path, sensed, mode, landmarks, neurons, backend, seed)
     truth, known = as_read(path.position[1:]), path.known[STRIDE::STRIDE]
@@ -107,12 +123,20 @@ def navigate(
     metrics = {
         "mean_error": error[known].mean(),
         "final_error": error[last].mean(),
-        "final_similarity": (plane.encode(truth[last]) * normalize(data["ssp"][last])).sum(axis=1).mean(),
+        "final_similarity": (plane.encode(truth[last]) * normalize(data["ssp"][last]))
+        .sum(axis=1)
+        .mean(),
         "out_of_bounds_percent": 100 * outside.mean(),
         "length_scale": plane.length_scale[0],
         "neurons": neurons,
     }
-    trace = {"time": data["time"], "truth": truth, "estimate": data["position"], "error": error, "bounds": plane.bounds}
+    trace = {
+        "time": data["time"],
+        "truth": truth,
+        "estimate": data["position"],
+        "error": error,
+        "bounds": plane.bounds,
+    }
     notes = list(path.notes)
     if outside.any():
         notes.append(
@@ -120,9 +144,13 @@ def navigate(
             "decoded, its error counts as the distance from the truth to the nearest bound"
         )
     if mode != "velocity":
-        metrics["heading_rms_error_deg"] = np.degrees(rms(angle_error(data["heading"][:, 0], as_read(sensed.heading[1:]))))
+        metrics["heading_rms_error_deg"] = np.degrees(
+            rms(angle_error(data["heading"][:, 0], as_read(sensed.heading[1:])))
+        )
         if sensed.sideways > 0.05:
-            notes.append(f"{sensed.sideways:.0%} of the motion is sideways, which forward speed does not sense")
+            notes.append(
+                f"{sensed.sideways:.0%} of the motion is sideways, which forward speed does not sense"
+            )
     if landmarks is not None:
         alone, _ = _run(plane, path, sensed, "pose", None, neurons // 2, backend, seed)
         trace["error_alone"] = _errors(plane, alone["position"], truth)[0]
@@ -131,7 +159,9 @@ def navigate(
         metrics |= {
             "final_error_without_landmarks": trace["error_alone"][last].mean(),
             "landmarks_mapped": found.sum(),
-            "map_error": plane.distance(data["mapped"], landmarks)[found].mean() if found.any() else np.nan,
+            "map_error": plane.distance(data["mapped"], landmarks)[found].mean()
+            if found.any()
+            else np.nan,
         }
 
     arena = np.column_stack([truth.min(axis=0) - 1e-9, truth.max(axis=0) + 1e-9])
@@ -140,16 +170,29 @@ def navigate(
     trace["gridness"] = np.array([gridness(rate_map) for rate_map in trace["grid_maps"]])
     frames = np.linspace(0, len(truth) - 1, N_FRAMES).astype(int)
     grid = np.dstack(np.meshgrid(*np.linspace(*trace["bounds"].T, 60).T, indexing="ij"))
-    trace |= {"frames": frames, "similarity": np.moveaxis(plane.encode(grid) @ data["ssp"][frames].T, -1, 0).astype(np.float16)}
-    return Result(metrics | {"median_gridness": pd.Series(trace["gridness"]).median()} | path.counts | usage, trace, notes)
+    trace |= {
+        "frames": frames,
+        "similarity": np.moveaxis(plane.encode(grid) @ data["ssp"][frames].T, -1, 0).astype(
+            np.float16
+        ),
+    }
+    return Result(
+        metrics | {"median_gridness": pd.Series(trace["gridness"]).median()} | path.counts | usage,
+        trace,
+        notes,
+    )
 
 
-def _errors(plane: SSPSpace, estimate: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _errors(
+    plane: SSPSpace, estimate: np.ndarray, truth: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Distances from the truth, and where the estimate is beyond the bounds."""
     low, high = plane.require_bounds("navigating").T
     to_bounds = np.minimum(truth - low, high - truth).min(axis=1)
     error = plane.distance(estimate, truth)
-    return np.where(np.isnan(error), to_bounds, error), ~np.all((estimate >= low) & (estimate <= high), axis=1)
+    return np.where(np.isnan(error), to_bounds, error), ~np.all(
+        (estimate >= low) & (estimate <= high), axis=1
+    )
 
 
 def _run(
@@ -166,16 +209,28 @@ def _run(
     n_steps, n_asked = len(sensed.speed), 0 if landmarks is None else len(landmarks)
 
     def padded(rows: np.ndarray, hold: int = 1) -> np.ndarray:
-        return np.pad(rows, [(LEAD_IN // hold, -(-n_asked * ASK // hold))] + [(0, 0)] * (rows.ndim - 1))
+        return np.pad(
+            rows, [(LEAD_IN // hold, -(-n_asked * ASK // hold))] + [(0, 0)] * (rows.ndim - 1)
+        )
 
     with Bench(backend, seed) as bench:
         if mode == "velocity":
-            integrator = PathIntegrator(plane, neurons, HEADROOM * np.linalg.norm(sensed.velocity, axis=1).max())
+            integrator = PathIntegrator(
+                plane, neurons, HEADROOM * np.linalg.norm(sensed.velocity, axis=1).max()
+            )
             bench.feed(integrator.velocity, padded(sensed.velocity))
         else:
-            top = (HEADROOM if landmarks is None else CORRECTING_HEADROOM) * np.abs(sensed.speed).max()
+            top = (HEADROOM if landmarks is None else CORRECTING_HEADROOM) * np.abs(
+                sensed.speed
+            ).max()
             angles = CyclicSSPSpace(1, SSP_DIM, seed=seed)
-            pose = Pose(plane, angles, neurons if landmarks is None else neurons // 2, top, speed_range(sensed.turn))
+            pose = Pose(
+                plane,
+                angles,
+                neurons if landmarks is None else neurons // 2,
+                top,
+                speed_range(sensed.turn),
+            )
             integrator = pose.integrator
             bench.feed(pose.speed, padded(sensed.speed))
             bench.feed(pose.turn, padded(sensed.turn))
@@ -189,11 +244,18 @@ def _run(
             bench.feed(world.landmark, padded(seen, STRIDE), STRIDE)
             bench.feed(world.offset, padded(offset))
             questions = np.repeat(np.eye(n_asked), ASK // STRIDE, axis=0)
-            bench.feed(world.query, np.vstack([np.zeros((LEAD_IN // STRIDE + len(seen), n_asked)), questions]), STRIDE)
+            bench.feed(
+                world.query,
+                np.vstack([np.zeros((LEAD_IN // STRIDE + len(seen), n_asked)), questions]),
+                STRIDE,
+            )
             bench.record("answers", world.output)
         bench.cue(integrator.cue, plane.encode(path.position[0]))
         bench.record("ssp", integrator.output, lambda rows: rows.astype(np.float32))
-        for name, cells in (("grid", GridCells(plane, N_GRID)), ("place", PlaceCells(plane, N_PLACE))):
+        for name, cells in (
+            ("grid", GridCells(plane, N_GRID)),
+            ("place", PlaceCells(plane, N_PLACE)),
+        ):
             nengo.Connection(integrator.output, cells.input, synapse=FAST)
             bench.count_spikes(name, cells.ensemble.neurons)
     traces = run_motion(bench, n_steps + n_asked * ASK)
@@ -201,5 +263,7 @@ def _run(
     data["position"] = plane.decode(data["ssp"])
     if n_asked:
         answers = settled(traces["answers"][n_steps // STRIDE :], ASK, ASK // 2).mean(axis=1)
-        data["mapped"] = plane.decode(np.where(np.linalg.norm(answers, axis=1, keepdims=True) > 0.3, answers, 0))
+        data["mapped"] = plane.decode(
+            np.where(np.linalg.norm(answers, axis=1, keepdims=True) > 0.3, answers, 0)
+        )
     return data, bench.usage

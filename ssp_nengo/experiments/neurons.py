@@ -42,7 +42,9 @@ def cells(
     Without a recording, the motion is five generated minutes. `anticipation` is in seconds.
     """
     require("pynapple", "measuring tuning curves")
-    turns = turns_of(recording, 300 if recording is None and seconds is None else seconds, seed, reading)
+    turns = turns_of(
+        recording, 300 if recording is None and seconds is None else seconds, seed, reading
+    )
     with Bench(backend, seed) as bench:
         lead = checks.positive("anticipation", anticipation, or_zero=True) + FAST
         compass = add_compass(bench, neurons, turns.velocity, turns.start, anticipation=lead)
@@ -51,7 +53,11 @@ def cells(
         bench.count_spikes("spikes", listeners.ensemble.neurons)
     data = run_motion(bench, len(turns.velocity))
     truth = turns.integral() if turns.heading is None else turns.heading
-    trace = {"time": data["time"], "heading": truth[STRIDE // 2 :: STRIDE][: len(data["time"])], "spikes": data["spikes"]}
+    trace = {
+        "time": data["time"],
+        "heading": truth[STRIDE // 2 :: STRIDE][: len(data["time"])],
+        "spikes": data["spikes"],
+    }
     curves = tuning_curves(*to_pynapple(trace["time"], trace["spikes"], trace["heading"]))
     table = tuning_statistics(curves)
     trace |= {"angle": curves["heading"].to_numpy(), "curves": curves.to_numpy()}
@@ -59,7 +65,9 @@ def cells(
 
 
 def _medians(table: Any, prefix: str = "") -> dict[str, float]:
-    return {f"{prefix}median_{name}": table[name].median() for name in table if name != "preferred_deg"}
+    return {
+        f"{prefix}median_{name}": table[name].median() for name in table if name != "preferred_deg"
+    }
 
 
 @experiment
@@ -83,7 +91,9 @@ def decode(
     per_bin = max(1, round(checks.positive("bin_size", bin_size) / data.step))
     half = len(data.counts) // (2 * per_bin)
     if half < 20:
-        raise ValueError(f"recording has {2 * half} bins of {bin_size} s, and needs 40; lower bin_size")
+        raise ValueError(
+            f"recording has {2 * half} bins of {bin_size} s, and needs 40; lower bin_size"
+        )
     counts, heading = data.counts[: 2 * half * per_bin], data.heading[: 2 * half * per_bin]
     binned, truth = _binned(counts, heading, per_bin)
     space, tracked = angle_space(seed), ~np.isnan(truth)
@@ -96,20 +106,39 @@ def decode(
     frame = nap.TsdFrame(times.reshape(-1, per_bin).mean(axis=1), binned, columns=list(spikes))
     bayes = nap.decode_bayes(curves, frame, spikes.time_support, per_bin * data.step)[0].values
 
-    spike_map = SpikeMap.fit(space, *_sliding(counts[: half * per_bin], heading[: half * per_bin], per_bin))
+    spike_map = SpikeMap.fit(
+        space, *_sliding(counts[: half * per_bin], heading[: half * per_bin], per_bin)
+    )
     estimates = {"bayes": bayes, "ssp": space.decode(spike_map.evidence(binned))[:, 0]}
-    estimates["attractor"], strength, usage = _filtered(data._replace(counts=counts, heading=heading), per_bin, train, neurons, backend, seed)
+    estimates["attractor"], strength, usage = _filtered(
+        data._replace(counts=counts, heading=heading), per_bin, train, neurons, backend, seed
+    )
 
     metrics: dict[str, Any] = {}
     for name, estimate in estimates.items():
         error = np.degrees(np.abs(angle_error(estimate, truth)))[test]
-        metrics |= {f"{name}_median_error_deg": np.median(error), f"{name}_mean_error_deg": error.mean()}
+        metrics |= {
+            f"{name}_median_error_deg": np.median(error),
+            f"{name}_mean_error_deg": error.mean(),
+        }
     real = tuning_curves(spikes, angles.dropna())
     model = cells(seconds=300, n_cells=counts.shape[1], neurons=neurons, seed=seed)
     table = tuning_statistics(real)
-    metrics |= {"cue_strength": strength, **_medians(table, "real_"), **_medians(model.tables["cells"], "model_"), **usage}
-    trace = {name: estimate[test] for name, estimate in {"time": frame.t, "truth": truth, **estimates}.items()}
-    trace |= {"angle": model.trace["angle"], "real_curves": real.to_numpy(), "model_curves": model.trace["curves"]}
+    metrics |= {
+        "cue_strength": strength,
+        **_medians(table, "real_"),
+        **_medians(model.tables["cells"], "model_"),
+        **usage,
+    }
+    trace = {
+        name: estimate[test]
+        for name, estimate in {"time": frame.t, "truth": truth, **estimates}.items()
+    }
+    trace |= {
+        "angle": model.trace["angle"],
+        "real_curves": real.to_numpy(),
+        "model_curves": model.trace["curves"],
+    }
     return Result(metrics, trace, tables={"real_cells": table})
 
 
@@ -122,7 +151,10 @@ def _binned(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.ndar
 def _sliding(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Bins at a few offsets, so that a fit sees more of them; untracked ones are left out."""
     usable = (len(counts) // size - 1) * size
-    parts = [_binned(counts[k : k + usable], heading[k : k + usable], size) for k in range(0, size, -(-size // 2))]
+    parts = [
+        _binned(counts[k : k + usable], heading[k : k + usable], size)
+        for k in range(0, size, -(-size // 2))
+    ]
     binned, angles = map(np.concatenate, zip(*parts))
     return binned[~np.isnan(angles)], angles[~np.isnan(angles)]
 
@@ -131,7 +163,11 @@ def _filtered(
     data: Spikes, per_bin: int, train: np.ndarray, neurons: int, backend: str, seed: int
 ) -> tuple[np.ndarray, float, dict[str, Any]]:
     """The attractor's heading at the end of each bin, the cue strength chosen, and its chip usage."""
-    space, window, half = angle_space(seed), int(np.clip(FILTER_WINDOW / data.step, 1, per_bin)), len(data.counts) // 2
+    space, window, half = (
+        angle_space(seed),
+        int(np.clip(FILTER_WINDOW / data.step, 1, per_bin)),
+        len(data.counts) // 2,
+    )
     spike_map = SpikeMap.fit(space, *_sliding(data.counts[:half], data.heading[:half], window))
     totals = np.cumsum(np.vstack([np.zeros((window, data.counts.shape[1])), data.counts]), axis=0)
     evidence = spike_map.encode(totals[window:] - totals[:-window])
@@ -148,7 +184,10 @@ def _filtered(
         return bench.run(ends[-1] * STRIDE)["heading"][ends - 1, 0], bench.usage
 
     n_train = len(train) // 2
-    errors = [np.abs(angle_error(run(s, n_train, "compiled")[0], truth[:n_train]))[train[:n_train]].mean() for s in CUE_STRENGTHS]
+    errors = [
+        np.abs(angle_error(run(s, n_train, "compiled")[0], truth[:n_train]))[train[:n_train]].mean()
+        for s in CUE_STRENGTHS
+    ]
     strength = CUE_STRENGTHS[np.argmin(errors)]
     decoded, usage = run(strength, len(train), backend)
     return decoded, strength, usage

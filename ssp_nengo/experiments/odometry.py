@@ -30,7 +30,10 @@ def odometry(path: Path2D, bias: float, speed_error: float, noise: float, seed: 
     heading = _along(velocity) if path.heading is None else path.heading
     ahead = velocity * np.exp(-0.5j * (heading[1:] + heading[:-1]))
     turn, rng = np.diff(heading) / DT, np.random.default_rng([seed, 2])
-    scale, jitter = 1 + checks.finite("speed_error", speed_error), checks.positive("noise", noise, or_zero=True)
+    scale, jitter = (
+        1 + checks.finite("speed_error", speed_error),
+        checks.positive("noise", noise, or_zero=True),
+    )
 
     def noisy(values: np.ndarray) -> np.ndarray:
         shake = smoothed(rng.normal(size=len(values)), NOISE_TIME / 10) * np.sqrt(NOISE_TIME / DT)
@@ -57,7 +60,9 @@ def scatter_landmarks(path: Path2D, count: int) -> np.ndarray:
     return low + (high - low) * scatter(count, 2)
 
 
-def sightings(path: Path2D, heading: np.ndarray, landmarks: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+def sightings(
+    path: Path2D, heading: np.ndarray, landmarks: np.ndarray, reach: float
+) -> tuple[np.ndarray, np.ndarray]:
     """Which landmark is attended to, for each `LOOK`, and its offset (ahead, left) at each step.
 
     Attention goes round the landmarks that stay within `reach`.

@@ -18,7 +18,9 @@ SLOT, ASK_SKIP = 100, 40  # steps for each row of input, and skipped of each que
 MEMORY_SHARE = 0.65
 
 
-def add_recall(space: SSPSpace, items: np.ndarray, neurons: int) -> tuple[list[nengo.Node], nengo.Node, nengo.Node]:
+def add_recall(
+    space: SSPSpace, items: np.ndarray, neurons: int
+) -> tuple[list[nengo.Node], nengo.Node, nengo.Node]:
     """In an open network: a port for each item's value, a port for the item to recall, and the answer."""
     n_memory = int(MEMORY_SHARE * checks.whole("neurons", neurons))
     store = Memory(space, n_memory, holds="unitary")
@@ -32,7 +34,13 @@ def add_recall(space: SSPSpace, items: np.ndarray, neurons: int) -> tuple[list[n
 
 @experiment
 def recall(
-    *, feature: str = "hue", trials: int = 12, seconds: float = 1.0, neurons: int = 12000, backend: str = "compiled", seed: int = 0
+    *,
+    feature: str = "hue",
+    trials: int = 12,
+    seconds: float = 1.0,
+    neurons: int = 12000,
+    backend: str = "compiled",
+    seed: int = 0,
 ) -> Result:
     """Hold 1 to 8 hues or orientations, each bound to an item, for `seconds`; then recall them.
 
@@ -58,14 +66,20 @@ def recall(
         space = CyclicSSPSpace(1, SSP_DIM, period=period, kernel=kernel, seed=seed)
         rows = np.zeros((starts[-1], MAX_ITEMS, SSP_DIM))
         for slot in range(n_shown):
-            rows[starts[:-1] + slot] = space.encode(values[..., None]) * (shown / np.sqrt(sizes[:, None]))[..., None]
+            rows[starts[:-1] + slot] = (
+                space.encode(values[..., None]) * (shown / np.sqrt(sizes[:, None]))[..., None]
+            )
         with Bench(backend, seed) as bench:
             ports, question, answer = add_recall(space, items, neurons)
             for k, port in enumerate(ports):
                 bench.feed(port, rows[:, k], SLOT)
             bench.feed(question, keys, SLOT)
             bench.record("answer", answer)
-        answers = settled(bench.run(starts[-1] * SLOT)["answer"], SLOT, ASK_SKIP).mean(axis=1)[asked_at]
+        answers = settled(bench.run(starts[-1] * SLOT)["answer"], SLOT, ASK_SKIP).mean(axis=1)[
+            asked_at
+        ]
         trace[kernel] = error = angle_error(space.decode(answers)[:, 0], values[shown], period)
-        metrics |= {f"{kernel}_rms_error_deg_at_{n}": rms(error[sizes[display] == n]) for n in (1, 2, 4, 8)}
+        metrics |= {
+            f"{kernel}_rms_error_deg_at_{n}": rms(error[sizes[display] == n]) for n in (1, 2, 4, 8)
+        }
     return Result(metrics | bench.usage, trace)

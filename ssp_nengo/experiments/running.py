@@ -1,5 +1,6 @@
 """Running a model on any backend, a batch at a time, so that memory stays flat."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,6 +21,8 @@ READOUT = 0.01  # s; the filter through which outputs are read
 STRIDE = 10  # steps between the samples that traces keep
 BATCH = 2000  # steps
 CUE_STEPS, LEAD_IN = 200, 500  # of the first cue, and before the motion starts
+# `usage` reports the chips, and merged Poisson cells lose nothing by sharing a generator.
+EXPECTED = "the model takes .* cores|Extra state has been modified"
 
 Reducer = Callable[[np.ndarray], np.ndarray]
 Watcher = Callable[[int, int], None]
@@ -72,10 +75,14 @@ class Bench:
 
     def cue(self, port: nengo.Node, vector: np.ndarray) -> None:
         """Show a vector to a port for the first 0.2 s only."""
-        source = nengo.Node(nengo.processes.Piecewise({0: vector, (CUE_STEPS + 1) * DT: 0 * vector}))
+        source = nengo.Node(
+            nengo.processes.Piecewise({0: vector, (CUE_STEPS + 1) * DT: 0 * vector})
+        )
         nengo.Connection(source, port, synapse=None)
 
-    def record(self, name: str, port: Any, reduce: Reducer = np.asarray, synapse: float | None = READOUT) -> None:
+    def record(
+        self, name: str, port: Any, reduce: Reducer = np.asarray, synapse: float | None = READOUT
+    ) -> None:
         """Keep `reduce` of every tenth sample of a port."""
         probe = nengo.Probe(port, synapse=synapse, sample_every=STRIDE * DT)
         self._probes[name] = probe, reduce
@@ -84,7 +91,9 @@ class Bench:
         """Keep the neurons' spike counts in bins of ten steps."""
 
         def binned(rows: np.ndarray) -> np.ndarray:
-            return np.round(DT * rows.reshape(-1, STRIDE, rows.shape[1]).sum(axis=1)).astype(np.uint8)
+            return np.round(DT * rows.reshape(-1, STRIDE, rows.shape[1]).sum(axis=1)).astype(
+                np.uint8
+            )
 
         self._probes[name] = nengo.Probe(neurons), binned
 
@@ -92,7 +101,10 @@ class Bench:
         """Simulate, and return what was recorded, with a row for every ten steps."""
         n_steps -= n_steps % STRIDE
         parts: dict[str, list[np.ndarray]] = {name: [] for name in self._probes}
-        with self._simulator() as sim:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", EXPECTED)
+            sim = self._simulator()
+        with sim:
             while sim.n_steps < n_steps:
                 sim.run_steps(min(BATCH, n_steps - sim.n_steps))
                 for name, (probe, reduce) in self._probes.items():
@@ -116,7 +128,9 @@ def as_read(values: np.ndarray) -> np.ndarray:
     from scipy.signal import lfilter
 
     keep = np.exp(-DT / READOUT)
-    return (values[0] + lfilter([0, 1 - keep], [1, -keep], values - values[0], axis=0))[STRIDE - 1 :: STRIDE]
+    return (values[0] + lfilter([0, 1 - keep], [1, -keep], values - values[0], axis=0))[
+        STRIDE - 1 :: STRIDE
+    ]
 
 
 def settled(trace: np.ndarray, hold: int, skip: int) -> np.ndarray:

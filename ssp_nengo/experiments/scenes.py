@@ -17,10 +17,10 @@ from .running import Bench, settled
 SSP_DIM, LIMIT, N_SYMBOLS = 512, 5.0, 32
 SIZES = np.arange(2, 25, 2)
 TOLERANCE = 0.5  # a place counts if it is found within this
-# An object is missing if its best match is weaker than this: 3.7 standard deviations of chance.
-PRESENT = 0.165
+# An object is missing if its best match is weaker than this: 4.2 standard deviations of chance.
+PRESENT = 0.185
 # An object is in a region if it scores this part of what one at the region's centre would.
-INSIDE, REGION = 0.5, 4.0
+INSIDE, REGION = 0.5, 2.0
 MAX_SHIFT = 1.0
 HOLD, SKIP = 120, 40  # steps that each question is asked, and skipped of those
 CLEANUP_SHARE = 0.32
@@ -36,17 +36,23 @@ class Question(NamedTuple):
     mark: Callable[[np.ndarray], float]
 
 
-def _questions(space: SSPSpace, symbols: np.ndarray, size: int, rng: np.random.Generator) -> list[Question]:
+def _questions(
+    space: SSPSpace, symbols: np.ndarray, size: int, rng: np.random.Generator
+) -> list[Question]:
     """One question of each kind about a new scene."""
     *present, absent = rng.permutation(len(symbols))[: size + 1]
     objects, places = symbols[present], _apart(rng, size)
     total = convolve(objects, space.encode(places)).sum(axis=0)
     scene, weight = normalize(total), 1 / np.linalg.norm(total)
     twins = normalize(total + convolve(objects[0] - objects[1], space.encode(places[1])))
-    shift, centre = rng.uniform(-MAX_SHIFT, MAX_SHIFT, 2), places[0] + rng.uniform(-1, 1, 2)
+    shift, centre = (
+        rng.uniform(-MAX_SHIFT, MAX_SHIFT, 2),
+        places[0] + rng.uniform(-REGION / 4, REGION / 4, 2),
+    )
     region = space.encode_box(centre - REGION / 2, centre + REGION / 2)
     region *= 2 / np.abs(np.fft.rfft(region)).max()  # within the range of the binding's neurons
     inside = np.abs(places - centre).max(axis=1) < REGION / 2
+    there = np.array(present)[space.distance(places, places[0]) < TOLERANCE]
     wider = SSPSpace(space.phase_matrix, [(-LIMIT - MAX_SHIFT, LIMIT + MAX_SHIFT)] * 2)
 
     def both(answer: np.ndarray) -> float:
@@ -54,15 +60,33 @@ def _questions(space: SSPSpace, symbols: np.ndarray, size: int, rng: np.random.G
         return float(np.mean(space.distance(found[:, None], places[:2]).min(axis=0) < TOLERANCE))
 
     def moved(answer: np.ndarray) -> float:
-        return float(np.mean(space.distance(wider.decode(unbind(answer, objects)), places + shift) < TOLERANCE))
+        return float(
+            np.mean(
+                space.distance(wider.decode(unbind(answer, objects)), places + shift) < TOLERANCE
+            )
+        )
 
     def listed(answer: np.ndarray) -> float:
-        return float(np.mean((objects @ answer > INSIDE * weight * region @ space.encode(centre)) == inside))
+        return float(
+            np.mean((objects @ answer > INSIDE * weight * region @ space.encode(centre)) == inside)
+        )
 
     marks = {
-        "object": (scene, objects[0], lambda answer: space.distance(space.decode(answer), places[0]) < TOLERANCE),
-        "place": (scene, space.encode(places[0]), lambda answer: np.argmax(symbols @ answer) == present[0]),
-        "missing": (scene, symbols[absent], lambda answer: space.match(answer).confidence < PRESENT),
+        "object": (
+            scene,
+            objects[0],
+            lambda answer: space.distance(space.decode(answer), places[0]) < TOLERANCE,
+        ),
+        "place": (
+            scene,
+            space.encode(places[0]),
+            lambda answer: np.argmax(symbols @ answer) in there,
+        ),
+        "missing": (
+            scene,
+            symbols[absent],
+            lambda answer: space.match(answer).confidence < PRESENT,
+        ),
         "present": (scene, objects[1], lambda answer: space.match(answer).confidence >= PRESENT),
         "duplicate": (twins, objects[0], both),
         "region": (scene, region, listed),
@@ -80,16 +104,25 @@ def _apart(rng: np.random.Generator, size: int) -> np.ndarray:
 
 
 @experiment
-def memory(*, trials: int = 10, neurons: int = 25000, backend: str = "compiled", seed: int = 0) -> Result:
+def memory(
+    *, trials: int = 15, neurons: int = 25000, backend: str = "compiled", seed: int = 0
+) -> Result:
     """Question `trials` scenes of each size from 2 to 24 objects, in spikes and without noise.
 
     The scene and the key are inputs. A `Bind` unbinds them, and its output, averaged over 80 ms,
     is marked. On the CPU a third of the neurons form a `Cleanup`, whose answer to "where?" is
     marked as well; its recurrent weights would not fit a chip.
     """
-    rng, space = np.random.default_rng(seed), RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed)
+    rng, space = (
+        np.random.default_rng(seed),
+        RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed),
+    )
     symbols = make_unitary(rng.normal(size=(N_SYMBOLS, SSP_DIM)))
-    asked = [q for size in np.repeat(SIZES, checks.whole("trials", trials)) for q in _questions(space, symbols, size, rng)]
+    asked = [
+        q
+        for size in np.repeat(SIZES, checks.whole("trials", trials))
+        for q in _questions(space, symbols, size, rng)
+    ]
     scenes, keys = np.array([q.scene for q in asked]), np.array([q.key for q in asked])
     n_cleanup = 0 if backend == "loihi" else int(CLEANUP_SHARE * checks.whole("neurons", neurons))
 
@@ -124,7 +157,10 @@ def memory(*, trials: int = 10, neurons: int = 25000, backend: str = "compiled",
     if n_cleanup:
         score("object_cleaned", where, answers(list(where), clean=True)[0])
     axis = np.linspace(-LIMIT, LIMIT, 81)
-    trace["map"] = space.encode(np.dstack(np.meshgrid(axis, axis))) @ spiking[np.flatnonzero(kinds == "duplicate")[2 * trials]]
+    trace["map"] = (
+        space.encode(np.dstack(np.meshgrid(axis, axis)))
+        @ spiking[np.flatnonzero(kinds == "duplicate")[2 * trials]]
+    )
     notes = [
         f"a place counts within {TOLERANCE}; an object is present from a match of {PRESENT}, and in a "
         f"region from {INSIDE} of the score at its centre"

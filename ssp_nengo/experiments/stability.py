@@ -18,10 +18,22 @@ SETTLE = 500  # steps after a change of speed
 
 
 @experiment
-def drift(*, starts: int = 36, seconds: float = 60.0, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Result:
+def drift(
+    *,
+    starts: int = 36,
+    seconds: float = 60.0,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
+) -> Result:
     """Rest for `seconds` at each of `starts` evenly spaced angles; then diffusion while turning."""
     rest = max(n_steps(seconds) // LEAD_IN, 10) * LEAD_IN
-    angles = 2 * np.pi * (np.arange(checks.whole("starts", starts)) + np.random.default_rng(seed).uniform()) / starts
+    angles = (
+        2
+        * np.pi
+        * (np.arange(checks.whole("starts", starts)) + np.random.default_rng(seed).uniform())
+        / starts
+    )
     with Bench(backend, seed) as bench:
         compass = add_compass(bench, neurons, np.zeros(1), angles[0], max_speed=TWO_TURNS)
         cues = np.zeros((starts, (LEAD_IN + rest) // 100, compass.space.ssp_dim))
@@ -51,16 +63,27 @@ def drift(*, starts: int = 36, seconds: float = 60.0, neurons: int = 2000, backe
 
 @experiment
 def gain(
-    *, speeds: Sequence[float] = SPEEDS, seconds: float = 20.0, neurons: int = 2000, backend: str = "compiled", seed: int = 0
+    *,
+    speeds: Sequence[float] = SPEEDS,
+    seconds: float = 20.0,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
 ) -> Result:
     """Turn steadily for `seconds` at each of `speeds`, in deg/s, both ways."""
     sizes = np.sort(checks.per_axis("speeds", speeds, np.size(speeds)))
-    both, each = np.concatenate([-sizes[::-1], sizes]), SETTLE + max(n_steps(seconds) // STRIDE, 10) * STRIDE
+    both, each = (
+        np.concatenate([-sizes[::-1], sizes]),
+        SETTLE + max(n_steps(seconds) // STRIDE, 10) * STRIDE,
+    )
     with Bench(backend, seed) as bench:
         add_compass(bench, neurons, np.repeat(np.radians(both), each), 0.0, max_speed=TWO_TURNS)
     data = run_motion(bench, len(both) * each)
     decoded = data["heading"][:, 0].reshape(len(both), -1)[:, SETTLE // STRIDE :]
     gains = turning_gain(data["time"][: decoded.shape[1]], decoded, np.radians(both))
     worst = 100 * np.abs(gains - 1).reshape(2, -1)
-    metrics = {f"gain_error_percent_at_{size:g}": error for size, error in zip(sizes, np.maximum(worst[0, ::-1], worst[1]))}
+    metrics = {
+        f"gain_error_percent_at_{size:g}": error
+        for size, error in zip(sizes, np.maximum(worst[0, ::-1], worst[1]))
+    }
     return Result(metrics | bench.usage, {"speed_deg_per_s": both, "gain": gains})

@@ -48,7 +48,9 @@ class HotLoops:
             source.latest = source.take(t - 1)
             self._fired[start:][source.latest] = True
         if self._learns:
-            self._route_learning(t, [source for source, _ in self._inputs], self._learning_axons, spiked)
+            self._route_learning(
+                t, [source for source, _ in self._inputs], self._learning_axons, spiked
+            )
 
     def _deliver(self, accumulator: np.ndarray) -> None:
         self.n_events += _deliver(accumulator[0], self._fired, *self._table)

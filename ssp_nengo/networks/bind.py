@@ -81,14 +81,18 @@ class Bind(SSPNetwork):
             factors = nengo.Node(size_in=4 * len(shares), label="phasors in")
             operands = zip(kinds, (self.input_a, self.input_b), (invert_a, invert_b))
             for slot, (kind, port, invert) in enumerate(sorted(operands, key=_vectors_first)):
-                scale = np.array([1, -1 if invert else 1]) / (phasor_cells.RADIUS if kind == "vector" else 1)
+                scale = np.array([1, -1 if invert else 1]) / (
+                    phasor_cells.RADIUS if kind == "vector" else 1
+                )
                 places = np.arange(factors.size_in).reshape(-1, 2, 2)[:, slot].ravel()
                 transform = np.resize(scale, len(analysis))[:, None] * analysis
                 nengo.Connection(port, factors[places], transform=transform, synapse=None)
 
             if n_neurons is None:
                 n_neurons = NEURONS_PER_FREQUENCY * len(shares)
-            phasor_cells.add_bank(design, factors, products, shares, n_neurons, MIN_NEURONS, max_rate)
+            phasor_cells.add_bank(
+                design, factors, products, shares, n_neurons, MIN_NEURONS, max_rate
+            )
 
 
 def _vectors_first(operand: tuple[str, nengo.Node, bool]) -> bool:

@@ -64,9 +64,24 @@ class Cleanup(SSPNetwork):
         with self:
             self.input, self.output = self.port("input"), self.port("output")
             rivals = RivalCells(
-                self.input, spectrum.analysis, heard, rivalry, space.require_bounds("Cleanup"), threshold, n_rivals, max_rate
+                self.input,
+                spectrum.analysis,
+                heard,
+                rivalry,
+                space.require_bounds("Cleanup"),
+                threshold,
+                n_rivals,
+                max_rate,
             )
             winner = nengo.Node(size_in=2 * len(spectrum), label="winner")
             read(rivals.ensemble, rivals.unit_decoders, winner, FAST)
             target = self.phasor_port(self.output)
-            add_bank(phase, winner, target, spectrum.shares, n_neurons - n_rivals, MIN_PER_FREQUENCY, max_rate)
+            add_bank(
+                phase,
+                winner,
+                target,
+                spectrum.shares,
+                n_neurons - n_rivals,
+                MIN_PER_FREQUENCY,
+                max_rate,
+            )

@@ -47,5 +47,7 @@ def quantize(network: nengo.Network, bits: int) -> None:
 def _from_neurons(network: nengo.Network) -> list[nengo.Connection]:
     found = [conn for conn in network.all_connections if isinstance(conn.pre_obj, Neurons)]
     if not found:
-        raise ValueError(f"network must be or contain one of this package's networks, got {network}")
+        raise ValueError(
+            f"network must be or contain one of this package's networks, got {network}"
+        )
     return found

@@ -49,7 +49,9 @@ class Decode(SSPNetwork):
     ) -> None:
         super().__init__(space, label, **kwargs)
         places = n_places(space)
-        n_neurons = budget(NEURONS_PER_PLACE * places if n_neurons is None else n_neurons, MIN_PER_PLACE * places)
+        n_neurons = budget(
+            NEURONS_PER_PLACE * places if n_neurons is None else n_neurons, MIN_PER_PLACE * places
+        )
         with self:
             self.input, self.output = self.port("input"), self.port("output", space.domain_dim)
             cells, _, points, x = place_cells(space, n_neurons, THRESHOLDS, max_rate)

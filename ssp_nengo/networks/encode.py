@@ -71,10 +71,14 @@ class Encode(SSPNetwork):
             for axis in range(n_axes):
                 first = cells.ensemble(x, f"axis {axis}")
                 feed(scaled[axis], first)
-                decoders = cells.decoders(x, phasors(2 * np.pi * (centre + reach * x)[:, [axis]] / span[axis]))
+                decoders = cells.decoders(
+                    x, phasors(2 * np.pi * (centre + reach * x)[:, [axis]] / span[axis])
+                )
                 link(first, decoders, second.ensemble, slice(2 * axis, 2 * axis + 2), FAST)
 
 
 def _outward_cells(n: int, max_rate: float) -> Cells:
     """Cells for a number within +-1 that mostly fire outwards from their threshold, and so seldom."""
-    return Cells.tuned(np.resize([1.0, -1.0], (n, 1)), np.linspace(-0.2, 0.98, n), max_rate, neuron_type())
+    return Cells.tuned(
+        np.resize([1.0, -1.0], (n, 1)), np.linspace(-0.2, 0.98, n), max_rate, neuron_type()
+    )

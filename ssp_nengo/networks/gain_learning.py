@@ -41,7 +41,9 @@ def add_gain_learning(
 
     # Driven by the cue and inhibited by the state, these fire only for a cue that is far off.
     directions = phasors(2 * np.pi * lattice(n_reset, 1))
-    cells = Cells.tuned(np.hstack([directions, -NEAR / 2 * directions]) / 1.6, NEAR / 2 / 1.6, max_rate, kind)
+    cells = Cells.tuned(
+        np.hstack([directions, -NEAR / 2 * directions]) / 1.6, NEAR / 2 / 1.6, max_rate, kind
+    )
     x = phasors(2 * np.pi * scatter(2000, 2))
     far = (x[:, :2] * x[:, 2:]).sum(axis=1, keepdims=True) < 1 / NEAR
     reset = cells.ensemble(x, "far cue")
@@ -50,11 +52,15 @@ def add_gain_learning(
     ring.cue_from_cells(reset, cells.decoders(x, x[:, :2] * far))
 
     thresholds = np.geomspace(SLOWEST, 0.8, n_speed // 2)
-    cells = Cells.tuned(np.repeat([[1.0], [-1.0]], len(thresholds), axis=0), np.tile(thresholds, 2), max_rate, kind)
+    cells = Cells.tuned(
+        np.repeat([[1.0], [-1.0]], len(thresholds), axis=0), np.tile(thresholds, 2), max_rate, kind
+    )
     sensor = cells.ensemble(np.linspace(-1, 1, 201)[:, None], "speed cells")
     feed(speed, sensor)
     extra = nengo.Node(size_in=1, label="extra speed")
-    learned = nengo.Connection(sensor, extra, transform=[[0.0]], synapse=None, learning_rule_type=rule)
+    learned = nengo.Connection(
+        sensor, extra, transform=[[0.0]], synapse=None, learning_rule_type=rule
+    )
     nengo.Connection(turn, learned.learning_rule, transform=-1, synapse=None)
     nengo.Connection(turn, extra, synapse=None)
     ring.turn_by(extra)

@@ -15,7 +15,9 @@ def governor_size(n_neurons: int, n_axes: int) -> int:
     return 0 if on_chip() else 2 * n_axes * int(np.clip(SHARE * n_neurons, MIN_CELLS, 40))
 
 
-def governed(velocity: nengo.Node, max_speed: np.ndarray, n_neurons: int, max_rate: float) -> nengo.Node:
+def governed(
+    velocity: nengo.Node, max_speed: np.ndarray, n_neurons: int, max_rate: float
+) -> nengo.Node:
     """A node with the velocity in units of `max_speed`, held near +-1 on each axis.
 
     The cells are silent within that range, and beyond it they subtract the excess.

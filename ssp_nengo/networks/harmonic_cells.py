@@ -24,17 +24,23 @@ class HarmonicCells:
         Read the space's phasors, and then 1.
     """
 
-    def __init__(self, space: SSPSpace, span: np.ndarray, n_neurons: int, max_rate: float, noise: float) -> None:
+    def __init__(
+        self, space: SSPSpace, span: np.ndarray, n_neurons: int, max_rate: float, noise: float
+    ) -> None:
         n_axes, frequencies = space.domain_dim, space.spectrum.frequencies
         band = np.abs(frequencies * span / (2 * np.pi)).max()
         narrowest = np.clip(2 / band, NARROWEST, WIDEST / 2)
         widths = np.geomspace(narrowest, min(WIDEST, 2.5 * narrowest), N_WIDTHS)
         turns = lattice(n_neurons, n_axes) - 0.5
         thresholds = 1 - (1 - np.cos(cycle(n_neurons, widths))) / np.sqrt(n_axes)
-        cells = Cells.tuned(phasors(2 * np.pi * turns) / n_axes, thresholds, max_rate, neuron_type())
+        cells = Cells.tuned(
+            phasors(2 * np.pi * turns) / n_axes, thresholds, max_rate, neuron_type()
+        )
 
         points = sample_points(space, n_samples(n_neurons))
         lengths = 1 + noise * np.random.default_rng(0).normal(size=points.shape)
         x = phasors(2 * np.pi * points / span) * np.repeat(lengths, 2, axis=1)
         self.ensemble, self.preferred = cells.ensemble(x, "harmonic cells"), turns * span
-        self.decoders = cells.decoders(x, np.column_stack([phasors(points @ frequencies.T), np.ones(len(x))]))
+        self.decoders = cells.decoders(
+            x, np.column_stack([phasors(points @ frequencies.T), np.ones(len(x))])
+        )

@@ -86,20 +86,29 @@ class HeadDirection(SSPNetwork):
         super().__init__(space, label, **kwargs)
         n_axes = space.domain_dim
         if not space.cyclic.all() or n_axes not in SHARES:
-            raise ValueError(f"space must be one or two cyclic axes, got {space}; PathIntegrator takes any")
+            raise ValueError(
+                f"space must be one or two cyclic axes, got {space}; PathIntegrator takes any"
+            )
         if checks.positive("anticipation", anticipation, or_zero=True) > 0.05:
-            raise ValueError(f"anticipation is in seconds and must be at most 0.05, got {anticipation}")
+            raise ValueError(
+                f"anticipation is in seconds and must be at most 0.05, got {anticipation}"
+            )
         learns = learning_rule_type is not None
         if learns and not isinstance(learning_rule_type, nengo.PES):
             raise ValueError(f"learning_rule_type must be a nengo.PES, got {learning_rule_type!r}")
         if learns and self.on_chip:
-            raise ValueError("learning_rule_type: Loihi cannot learn a gain into an on-chip ring; leave it out")
+            raise ValueError(
+                "learning_rule_type: Loihi cannot learn a gain into an on-chip ring; leave it out"
+            )
         max_speed = 2 * space.period if max_speed is None else max_speed
         self.max_speed = checks.per_axis("max_speed", max_speed, n_axes)
 
         n_neurons = budget(n_neurons, MIN_NEURONS[n_axes] * (4 if learns else 1))
         n_cue, n_out = (round(share * n_neurons) for share in SHARES[n_axes])
-        n_out = max(n_out, min(NEURONS_PER_HARMONIC * len(space.spectrum), round(MAX_OUTPUT_SHARE * n_neurons)))
+        n_out = max(
+            n_out,
+            min(NEURONS_PER_HARMONIC * len(space.spectrum), round(MAX_OUTPUT_SHARE * n_neurons)),
+        )
         n_governor = governor_size(n_neurons, n_axes)
         n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
         n_ring = (n_neurons - n_cue - n_out - n_governor) // n_axes - n_learning
@@ -118,14 +127,24 @@ class HeadDirection(SSPNetwork):
             self.rings: list[Ring] = []
             self.learned: list[nengo.Connection] = []
             for axis, top_speed in enumerate(2 * np.pi * self.max_speed / space.period):
-                ring = Ring(n_ring, top_speed, max_rate, OUTPUT_DELAY + anticipation, f"ring {axis}")
+                ring = Ring(
+                    n_ring, top_speed, max_rate, OUTPUT_DELAY + anticipation, f"ring {axis}"
+                )
                 pair = slice(2 * axis, 2 * axis + 2)
                 ring.turn_by(speed[axis])
                 link(ring.ensemble, ring.design.phasor, self.cells, pair, FAST)
                 heard = cue.ensemble, cue.decoders[pair]
                 if learns:
                     self.learned.append(
-                        add_gain_learning(ring, heard, speed[axis], top_speed, learning_rule_type, n_learning, max_rate)
+                        add_gain_learning(
+                            ring,
+                            heard,
+                            speed[axis],
+                            top_speed,
+                            learning_rule_type,
+                            n_learning,
+                            max_rate,
+                        )
                     )
                 else:
                     ring.cue_from_cells(*heard)

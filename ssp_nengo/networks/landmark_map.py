@@ -14,7 +14,14 @@ from .phasor_cells import RADIUS, add_bank, add_part, circle, disc_times_disc, s
 from .pose import Pose
 from .wiring import FAST, SSPNetwork, budget, feed, inhibit, link, mapped, read
 
-SHARES = {"rotate": 0.1, "encode": 0.3, "place": 0.22, "compare": 0.22, "teach": 0.1, "torque": 0.06}
+SHARES = {
+    "rotate": 0.1,
+    "encode": 0.3,
+    "place": 0.22,
+    "compare": 0.22,
+    "teach": 0.1,
+    "torque": 0.06,
+}
 CELLS_PER_LANDMARK, N_FAMILIAR = 20, 20
 LEARN_TIME = 0.25  # s of seeing a landmark in which its place is learned
 # Keys see the landmark through this synapse and threshold, so that they start only once its
@@ -81,7 +88,10 @@ class LandmarkMap(SSPNetwork):
         n_free = budget(n_neurons, n_keys + 150 * len(self.space.spectrum)) - n_keys
         self._sizes = {name: int(share * n_free) for name, share in SHARES.items()}
         with self:
-            self.landmark, self.query = self.port("landmark", n_landmarks), self.port("query", n_landmarks)
+            self.landmark, self.query = (
+                self.port("landmark", n_landmarks),
+                self.port("query", n_landmarks),
+            )
             self.offset, self.output = self.port("offset", 2), self.port("output")
             world_offset = self._rotate(pose)
             seen = self._place(pose, world_offset)
@@ -94,7 +104,9 @@ class LandmarkMap(SSPNetwork):
         part = scalar_times_circle(self._sizes["rotate"] // 2, self._max_rate, neuron_type())
         scaled = mapped(self.offset, np.eye(2) / self._range, "scaled offset")
         for axis, quarter_turns in enumerate(([[1, 0], [0, 1]], [[0, -1], [1, 0]])):
-            cells = add_part(part, "rotate", world_offset, self._range * np.array(quarter_turns), FAST)
+            cells = add_part(
+                part, "rotate", world_offset, self._range * np.array(quarter_turns), FAST
+            )
             link(ring.ensemble, ring.design.phasor, cells, slice(0, 2), 2 * FAST)
             feed(scaled[axis], cells, slice(2, 3))
         return world_offset
@@ -124,16 +136,22 @@ class LandmarkMap(SSPNetwork):
         stored = self.phasor_port(self.output)
         rule = nengo.PES(n / (np.mean(rates**2) * LEARN_TIME))
         blank = np.zeros((stored.size_in, keys.n_neurons))
-        self.learned = nengo.Connection(keys.neurons, stored, transform=blank, synapse=FAST, learning_rule_type=rule)
+        self.learned = nengo.Connection(
+            keys.neurons, stored, transform=blank, synapse=FAST, learning_rule_type=rule
+        )
         with nengo.Network(label="teacher") as teacher:
             lesson = nengo.Node(size_in=stored.size_in, label="lesson")
             source = nengo.Node(size_in=2 * len(spectrum), label="seen")
-            add_bank(circle, source, lesson, spectrum.shares, self._sizes["teach"], 6, self._max_rate)
+            add_bank(
+                circle, source, lesson, spectrum.shares, self._sizes["teach"], 6, self._max_rate
+            )
         nengo.Connection(seen, source, transform=spectrum.analysis, synapse=FAST)
         nengo.Connection(lesson, self.learned.learning_rule, transform=-1, synapse=None)
 
         x = np.linspace(0, 1.2, 500)[:, None]
-        cells = Cells.tuned(np.ones((N_FAMILIAR, 1)) / 1.2, np.linspace(0.7, 0.8, N_FAMILIAR), self._max_rate, kind)
+        cells = Cells.tuned(
+            np.ones((N_FAMILIAR, 1)) / 1.2, np.linspace(0.7, 0.8, N_FAMILIAR), self._max_rate, kind
+        )
         familiar, flag = cells.ensemble(x, "familiar"), nengo.Node(size_in=1, label="familiar")
         feed(stored[-1], familiar)
         read(familiar, np.full((1, N_FAMILIAR), 3 / N_FAMILIAR / self._max_rate), flag, FAST)
@@ -155,5 +173,9 @@ class LandmarkMap(SSPNetwork):
         moment = [[0, -TURN * per_radian * usual / self._range / 2]]
         part = disc_times_disc(self._sizes["torque"], self._max_rate, neuron_type())
         torque = add_part(part, "torque", pose.compass.velocity, moment, 2 * FAST)
-        feed(mapped(world_offset, np.diag([2, -2]) / self._range / RADIUS, "lever"), torque, slice(0, 2))
+        feed(
+            mapped(world_offset, np.diag([2, -2]) / self._range / RADIUS, "lever"),
+            torque,
+            slice(0, 2),
+        )
         feed(mismatch, torque, slice(2, 4), 1 / usual / RADIUS, 2 * FAST)

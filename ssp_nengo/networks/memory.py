@@ -61,9 +61,13 @@ class Memory(SSPNetwork):
             self.gate = self.port("gate", 1)
             analysis, shares, target = self.coefficients(self.output, holds == "point")
             least = int(np.ceil(MIN_NEURONS / (1 - GATE_SHARE))) * len(shares)
-            each = budget(NEURONS_PER_FREQUENCY * len(shares) if n_neurons is None else n_neurons, least) // len(shares)
+            each = budget(
+                NEURONS_PER_FREQUENCY * len(shares) if n_neurons is None else n_neurons, least
+            ) // len(shares)
             part = phase(int(GATE_SHARE * each), max_rate, neuron_type())
-            source = mapped(self.input, analysis / (1 if holds == "point" else RADIUS), "phasors in")
+            source = mapped(
+                self.input, analysis / (1 if holds == "point" else RADIUS), "phasors in"
+            )
             self.rings = []
             for k in range(len(shares)):
                 door = part.cells.ensemble(part.samples, f"gate {k}")

@@ -62,7 +62,10 @@ class PathIntegrator(SSPNetwork):
         self.max_speed = checks.per_axis("max_speed", max_speed, space.domain_dim)
         spectrum, n_rings = space.spectrum, len(space.spectrum)
         n_neurons = NEURONS_PER_FREQUENCY * n_rings if n_neurons is None else n_neurons
-        budget(n_neurons, MIN_NEURONS * n_rings + governor_size(MIN_NEURONS * n_rings, space.domain_dim))
+        budget(
+            n_neurons,
+            MIN_NEURONS * n_rings + governor_size(MIN_NEURONS * n_rings, space.domain_dim),
+        )
         n_governor = governor_size(n_neurons, space.domain_dim)
 
         rates = spectrum.frequencies * self.max_speed
@@ -74,11 +77,16 @@ class PathIntegrator(SSPNetwork):
             self.cue, self.output = self.port("cue"), self.port("output")
             velocity = governed(self.velocity, self.max_speed, n_governor, max_rate)
             speeds = mapped(velocity, rates / top_speeds[:, None], "ring speeds")
-            cues, phasors = mapped(self.cue, spectrum.analysis, "phasors in"), self.phasor_port(self.output)
+            cues, phasors = (
+                mapped(self.cue, spectrum.analysis, "phasors in"),
+                self.phasor_port(self.output),
+            )
             start_at_origin(cues)
             self.rings = []
             for k, top_speed in enumerate(top_speeds):
-                ring = Ring((n_neurons - n_governor) // n_rings, top_speed, max_rate, 0, f"ring {k}")
+                ring = Ring(
+                    (n_neurons - n_governor) // n_rings, top_speed, max_rate, 0, f"ring {k}"
+                )
                 pair = slice(2 * k, 2 * k + 2)
                 ring.turn_by(speeds[k])
                 ring.cue_from_node(cues[pair])

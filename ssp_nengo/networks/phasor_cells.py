@@ -44,7 +44,9 @@ class Part(NamedTuple):
 
 
 def _fitted(cells: Cells, x: np.ndarray, result: np.ndarray) -> Part:
-    return Part(cells, x, cells.decoders(x, np.column_stack([result.real, result.imag, abs(result)])))
+    return Part(
+        cells, x, cells.decoders(x, np.column_stack([result.real, result.imag, abs(result)]))
+    )
 
 
 def _staggered(n: int, low: float, high: float) -> np.ndarray:
@@ -90,8 +92,18 @@ def circle_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
     z = _samples(n)[0].copy()
     x, product = z.view(float), z.prod(axis=1)
     tilings = plane_lattices(n, N_LATTICES if n < FINE_LATTICE else 1)
-    parts = [_fitted(Cells.tuned(phasors(2 * np.pi * t) / 2, TORUS_THRESHOLD, max_rate, kind), x, product) for t in tilings]
-    return min(parts, key=lambda part: np.abs(part.cells.rates(x) @ part.decoders[:2].T @ [1, 1j] - product).mean())
+    parts = [
+        _fitted(
+            Cells.tuned(phasors(2 * np.pi * t) / 2, TORUS_THRESHOLD, max_rate, kind), x, product
+        )
+        for t in tilings
+    ]
+    return min(
+        parts,
+        key=lambda part: np.abs(
+            part.cells.rates(x) @ part.decoders[:2].T @ [1, 1j] - product
+        ).mean(),
+    )
 
 
 @lru_cache(maxsize=32)
@@ -121,14 +133,21 @@ def scalar_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
     Cells come in twins that differ only in the number's sign, and so cancel exactly at zero.
     """
     half, cube = n // 2, scatter(n_samples(n), 2)
-    twins = [np.column_stack([phasors(2 * np.pi * lattice(half, 1)), np.full(half, sign * 0.45)]) for sign in (1, -1)]
-    cells = Cells.tuned(np.vstack(twins) / 1.45, np.tile(cycle(half, np.array([0.1, 0.25, 0.4])), 2), max_rate, kind)
+    twins = [
+        np.column_stack([phasors(2 * np.pi * lattice(half, 1)), np.full(half, sign * 0.45)])
+        for sign in (1, -1)
+    ]
+    cells = Cells.tuned(
+        np.vstack(twins) / 1.45, np.tile(cycle(half, np.array([0.1, 0.25, 0.4])), 2), max_rate, kind
+    )
     x = np.column_stack([phasors(2 * np.pi * cube[:, 1:]), cube[:, 0]])
     x = np.vstack([x, x * [1, 1, -1]])
     return _fitted(cells, x, (x[:, 0] + 1j * x[:, 1]) * x[:, 2])
 
 
-def add_part(part: Part, label: str, target: Any, transform: ArrayLike = 1, synapse: Any = None) -> nengo.Ensemble:
+def add_part(
+    part: Part, label: str, target: Any, transform: ArrayLike = 1, synapse: Any = None
+) -> nengo.Ensemble:
     """Add one part's ensemble, and send its result to `target`."""
     ensemble = part.cells.ensemble(part.samples, label)
     read(ensemble, np.dot(transform, part.decoders[:2]), target, synapse)

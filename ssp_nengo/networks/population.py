@@ -78,7 +78,15 @@ class Population(SSPNetwork):
 
     def _add_circles(self, n_neurons: int, max_rate: float) -> None:
         analysis, shares, target = self.coefficients(self.output, of_points=True)
-        add_bank(circle, mapped(self.input, analysis, "phasors in"), target, shares, n_neurons, 6, max_rate)
+        add_bank(
+            circle,
+            mapped(self.input, analysis, "phasors in"),
+            target,
+            shares,
+            n_neurons,
+            6,
+            max_rate,
+        )
 
     def _add_discs(self, n_neurons: int, max_rate: float) -> None:
         """The constant part gets a disc too, scaled down because the points' constants add up."""
@@ -88,5 +96,7 @@ class Population(SSPNetwork):
         constant = np.outer([1, 0], spectrum.constant)
         analysis = np.vstack([spectrum.analysis, constant / share / scale]) / RADIUS
         source = mapped(self.input, analysis, "phasors in")
-        target = unmapped(np.vstack([spectrum.synthesis, constant * scale]).T, self.output, "phasors out")
+        target = unmapped(
+            np.vstack([spectrum.synthesis, constant * scale]).T, self.output, "phasors out"
+        )
         add_bank(disc, source, target, [*spectrum.shares, share], n_neurons, 8, max_rate)

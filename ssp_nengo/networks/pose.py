@@ -3,7 +3,6 @@
 from typing import Any
 
 import nengo
-import numpy as np
 
 from .. import checks
 from ..spaces import ProductSSPSpace, SSPSpace
@@ -65,13 +64,18 @@ class Pose(SSPNetwork):
         super().__init__(ProductSSPSpace(plane, angles), label, **kwargs)
         if plane.domain_dim != 2 or angles.domain_dim != 1:
             raise ValueError(f"plane must have two axes and angles one, got {plane} and {angles}")
-        max_speed, n_neurons = checks.positive("max_speed", max_speed), budget(n_neurons, 60 * plane.ssp_dim)
+        max_speed, n_neurons = (
+            checks.positive("max_speed", max_speed),
+            budget(n_neurons, 60 * plane.ssp_dim),
+        )
         sizes = {name: int(share * n_neurons) for name, share in SHARES.items()}
         with self:
             self.speed, self.turn = self.port("speed", 1), self.port("turn", 1)
             self.output = self.port("output")
             self.compass = HeadDirection(angles, sizes["compass"], max_turn, max_rate=max_rate)
-            self.integrator = PathIntegrator(plane, n_neurons - sum(sizes.values()), max_speed, max_rate=max_rate)
+            self.integrator = PathIntegrator(
+                plane, n_neurons - sum(sizes.values()), max_speed, max_rate=max_rate
+            )
             nengo.Connection(self.turn, self.compass.velocity, synapse=None)
 
             part = scalar_times_circle(sizes["steering"], max_rate, neuron_type())

@@ -36,8 +36,12 @@ class Ring:
     ensemble : nengo.Ensemble
     """
 
-    def __init__(self, n_neurons: int, top_speed: float, max_rate: float, delay: float, label: str) -> None:
-        self.design = design = design_ring(n_neurons, top_speed, delay, max_rate, neuron_type(), on_chip())
+    def __init__(
+        self, n_neurons: int, top_speed: float, max_rate: float, delay: float, label: str
+    ) -> None:
+        self.design = design = design_ring(
+            n_neurons, top_speed, delay, max_rate, neuron_type(), on_chip()
+        )
         samples = scatter(600, 2)
         states = np.column_stack([phasors(2 * np.pi * samples[:, :1]), 2 * samples[:, 1] - 1])
         self.ensemble = design.cells.ensemble(states, label)
@@ -56,7 +60,9 @@ class Ring:
         brakes = design.brakes
         braking = ring_chip.pinned(weights[:, brakes], design.largest_weight)
         handed = np.where(design.group < design.group.max() / 2, 1, -1)
-        weights = ring_chip.rounded(weights, design.preferred, design.group, handed, design.largest_weight)
+        weights = ring_chip.rounded(
+            weights, design.preferred, design.group, handed, design.largest_weight
+        )
         # The brakes' axons are separate, or all weights would lose a bit to share their format.
         for members, block in ((~brakes, weights[:, ~brakes]), (brakes, braking)):
             transform = block * DT / design.cells.gain[:, None]
@@ -83,7 +89,9 @@ class Ring:
         """Be pulled towards the phasor that `decoders` read from `cells`."""
         decoders = self._cue_gain * decoders
         if on_chip():
-            room = self.design.largest_weight * DT / np.abs(self.design.cells.weights[:, STATE]).max()
+            room = (
+                self.design.largest_weight * DT / np.abs(self.design.cells.weights[:, STATE]).max()
+            )
             decoders = decoders / np.maximum(1, np.linalg.norm(decoders, axis=0) / room)
         link(cells, decoders, self.ensemble, STATE, self._synapse)
 
@@ -98,7 +106,9 @@ class Ring:
         stretch = 1 - np.linalg.norm(self.design.cells.encoders[brakes], axis=1, keepdims=True)
         node = nengo.Node(size_in=1, label="cue strength")
         read(cells, strength, node)
-        nengo.Connection(node, self.ensemble.neurons[brakes], transform=ANTICIPATED * stretch, synapse=None)
+        nengo.Connection(
+            node, self.ensemble.neurons[brakes], transform=ANTICIPATED * stretch, synapse=None
+        )
 
 
 def read_rings(rings: list[Ring], target: nengo.Node) -> None:

@@ -43,10 +43,14 @@ def with_exact_speed(group: Group, largest: float) -> Group:
     """The same class, with weights from the speed input that need no rounding."""
     cells, step = group.cells, 2 * largest / LEVELS  # signed weights near the largest lose a bit
     speed = np.round(cells.weights[:, 2] / step) * step / cells.gain
-    return replace(group, cells=replace(cells, encoders=np.column_stack([cells.encoders[:, :2], speed])))
+    return replace(
+        group, cells=replace(cells, encoders=np.column_stack([cells.encoders[:, :2], speed]))
+    )
 
 
-def rounded(weights: np.ndarray, phases: np.ndarray, group: np.ndarray, handed: np.ndarray, largest: float) -> np.ndarray:
+def rounded(
+    weights: np.ndarray, phases: np.ndarray, group: np.ndarray, handed: np.ndarray, largest: float
+) -> np.ndarray:
     """Recurrent weights (post, pre), rounded so that errors cancel between neighbours.
 
     Within each class the remainder is carried on round the ring, starting opposite the
@@ -56,7 +60,9 @@ def rounded(weights: np.ndarray, phases: np.ndarray, group: np.ndarray, handed: 
     step, out = largest / LEVELS, np.empty_like(weights)
     rows = np.arange(len(weights))[:, None]
     for members in (np.flatnonzero(group == g) for g in np.unique(group)):
-        behind = (handed[:, None] * (phases[members] - phases[:, None]) + np.pi + 1e-9) % (2 * np.pi)
+        behind = (handed[:, None] * (phases[members] - phases[:, None]) + np.pi + 1e-9) % (
+            2 * np.pi
+        )
         columns = members[np.argsort(behind, axis=1)]
         totals = np.round(np.cumsum(weights[rows, columns], axis=1) / step)
         out[rows, columns] = np.diff(totals, axis=1, prepend=0) * step

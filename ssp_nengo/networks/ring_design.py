@@ -8,7 +8,18 @@ import numpy as np
 from . import ring_chip
 from .cells import Cells, Kind
 from .ring_fit import fit, respond
-from .ring_tuning import BRAKE_SHARE, CHIP, CPU, CUE_RATE, MIN_BRAKES, STILL, Group, Tuning, make_brakes, make_class
+from .ring_tuning import (
+    BRAKE_SHARE,
+    CHIP,
+    CPU,
+    CUE_RATE,
+    MIN_BRAKES,
+    STILL,
+    Group,
+    Tuning,
+    make_brakes,
+    make_class,
+)
 from .tiling import GOLDEN
 
 MIN_NEURONS = 48
@@ -51,7 +62,10 @@ def design_ring(
         delay += tau + ring_chip.LATENCY
 
     slow = bool(recipe is CPU and n_neurons >= SLOW_FROM and top_speed > 2 * SLOW_SPEED)
-    n_slow, n_brakes = round(SLOW_SHARE * n_neurons) * slow, max(MIN_BRAKES, round(BRAKE_SHARE * n_neurons))
+    n_slow, n_brakes = (
+        round(SLOW_SHARE * n_neurons) * slow,
+        max(MIN_BRAKES, round(BRAKE_SHARE * n_neurons)),
+    )
     size = (n_neurons - n_brakes - 2 * n_slow) // (2 * len(recipe.classes))
     n_rates = max(n for n in N_RATES if n <= max(1, recipe.variety * np.sqrt(size)))
     # Unevenly spaced, so that at no speed do all the rates differ by whole spikes a pass.
@@ -60,30 +74,46 @@ def design_ring(
     plans += [(Tuning(SLOW_THRESHOLD, top_speed / SLOW_SPEED), n_slow, rates[:1])] * slow
     sizes = np.array([n for _, n, _ in plans])
 
-    groups = [make_class(tuning, n, 0.25 + j * GOLDEN / 2, peaks, kind) for j, (tuning, n, peaks) in enumerate(plans)]
-    driven = [make_class(tuning, DRIVEN - DRIVEN % len(peaks), 0, peaks, kind) for tuning, _, peaks in plans]
+    groups = [
+        make_class(tuning, n, 0.25 + j * GOLDEN / 2, peaks, kind)
+        for j, (tuning, n, peaks) in enumerate(plans)
+    ]
+    driven = [
+        make_class(tuning, DRIVEN - DRIVEN % len(peaks), 0, peaks, kind)
+        for tuning, _, peaks in plans
+    ]
     brakes, depth = make_brakes(n_neurons - 2 * sizes.sum(), n_neurons, recipe, max_rate, kind)
     braking = -CUE_RATE * tau / depth * brakes.basis()[0]
     largest = ring_chip.largest_weight([*groups, brakes], braking, tau)
     if chip:
-        groups, driven = ([ring_chip.with_exact_speed(g, largest) for g in gs] for gs in (groups, driven))
+        groups, driven = (
+            [ring_chip.with_exact_speed(g, largest) for g in gs] for gs in (groups, driven)
+        )
 
     responses = np.stack([respond(group, top_speed) for group in driven], axis=-1)
     weights = [
         coefficients[:, None] * group.basis()[[0, 0, 0, 1]]
-        for group, coefficients in zip(groups, fit(responses, sizes, top_speed, tau, delay, recipe.slowest).T)
+        for group, coefficients in zip(
+            groups, fit(responses, sizes, top_speed, tau, delay, recipe.slowest).T
+        )
     ]
     weights += [*map(np.conj, weights), np.outer([1, 0, 0, 0], braking)]
-    return _joined([*groups, *(group.mirrored() for group in groups), brakes], np.hstack(weights), tau, largest)
+    return _joined(
+        [*groups, *(group.mirrored() for group in groups), brakes], np.hstack(weights), tau, largest
+    )
 
 
 def _joined(groups: list[Group], weights: np.ndarray, tau: float, largest: float) -> RingDesign:
     """In order of phase, so that each core of a chip gets all classes and rounds weights alike."""
     preferred = np.concatenate([group.phases for group in groups]) % (2 * np.pi)
     order = np.argsort(preferred, kind="stable")
-    tuning = [[getattr(group.cells, name) for group in groups] for name in ("encoders", "gain", "bias")]
+    tuning = [
+        [getattr(group.cells, name) for group in groups] for name in ("encoders", "gain", "bias")
+    ]
     encoders, gain, bias = (np.concatenate(arrays)[order] for arrays in tuning)
-    feedback, phasor, state, presence = (np.array([row.real, row.imag]) for row in weights[:, order])
+    feedback, phasor, state, presence = (
+        np.array([row.real, row.imag]) for row in weights[:, order]
+    )
     return RingDesign(
         Cells(encoders, gain, bias, groups[0].cells.kind),
         tau,

@@ -39,7 +39,14 @@ def respond(group: Group, top_speed: float) -> np.ndarray:
     return np.moveaxis(total, -1, 0)
 
 
-def fit(responses: np.ndarray, sizes: np.ndarray, top_speed: float, tau: float, lead: float, slowest: float) -> np.ndarray:
+def fit(
+    responses: np.ndarray,
+    sizes: np.ndarray,
+    top_speed: float,
+    tau: float,
+    lead: float,
+    slowest: float,
+) -> np.ndarray:
     """Each class's coefficient in the feedback, the state `lead` s ahead and now, and the presence.
 
     `responses` has those of `respond` along its last axis. Mirror images take the conjugates.

@@ -47,7 +47,9 @@ class Recipe(NamedTuple):
 # a little better, but add noise and follow changing speeds worse.
 CPU = Recipe((Tuning(0.0, 0.2), Tuning(0.5, 0.4)), 0.1, 0.5, 0.1, 1.3, np.radians(25), 0.6, 0.03)
 # A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
-CHIP = Recipe((Tuning(0.1, 0.21), Tuning(0.36, 0.62)), 0.37, 0.9, 0.045, 0.57, np.radians(45), 0.45, 0.3)
+CHIP = Recipe(
+    (Tuning(0.1, 0.21), Tuning(0.36, 0.62)), 0.37, 0.9, 0.045, 0.57, np.radians(45), 0.45, 0.3
+)
 # A ring that never turns. Its threshold keeps it silent until it is first cued.
 STILL = Recipe((Tuning(0.3, 0.0),), 0.0, 0.0, 0.1, np.inf, np.radians(45), 0.45, 0.3)
 
@@ -88,7 +90,9 @@ def make_class(tuning: Tuning, n: int, start: float, peak_rates: np.ndarray, kin
     return Group(cells, phases, np.resize(depth.mean() / depth, n))
 
 
-def make_brakes(n: int, n_ring: int, recipe: Recipe, max_rate: float, kind: Kind) -> tuple[Group, float]:
+def make_brakes(
+    n: int, n_ring: int, recipe: Recipe, max_rate: float, kind: Kind
+) -> tuple[Group, float]:
     """Neurons that fire only when a cue lengthens the state, and their population vector then.
 
     They push the state back. It then stays short, so a cue can swing it round quickly, and the

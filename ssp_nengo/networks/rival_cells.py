@@ -82,6 +82,9 @@ class RivalCells:
         feedback, self.unit_decoders = both[: own.shape[1]], both[own.shape[1] : -1]
 
         self.ensemble, self.decoders = cells.ensemble(x, "rival cells"), feedback[:-1]
-        self.strength, self.phasors = feedback[-1:], mapped(source, analysis / self.HEADROOM, "phasors in")
+        self.strength, self.phasors = (
+            feedback[-1:],
+            mapped(source, analysis / self.HEADROOM, "phasors in"),
+        )
         feed(self.phasors, self.ensemble, slice(len(analysis)), gain=self.HEADROOM)
         link(self.ensemble, feedback, self.ensemble, fed_back, RIVALRY_TAU)

@@ -91,12 +91,20 @@ class PlaceCells(TunedCells):
     """Cells that each fire around one point of a bounded space; `preferred` holds the points."""
 
     def __init__(
-        self, space: SSPSpace, n_neurons: int = 60, *, peak_rate: float = 20.0, label: str = "PlaceCells", **kwargs: Any
+        self,
+        space: SSPSpace,
+        n_neurons: int = 60,
+        *,
+        peak_rate: float = 20.0,
+        label: str = "PlaceCells",
+        **kwargs: Any,
     ) -> None:
         super().__init__(space, label, **kwargs)
         self.preferred = preferred_points(space, checks.whole("n_neurons", n_neurons))
         tuning = phasors(self.preferred @ space.spectrum.frequencies.T) / len(space.spectrum)
-        self._add_cells(tuning / (1 - FIELD_THRESHOLD), -FIELD_THRESHOLD / (1 - FIELD_THRESHOLD), peak_rate)
+        self._add_cells(
+            tuning / (1 - FIELD_THRESHOLD), -FIELD_THRESHOLD / (1 - FIELD_THRESHOLD), peak_rate
+        )
 
 
 class GridCells(TunedCells):
@@ -109,7 +117,13 @@ class GridCells(TunedCells):
     """
 
     def __init__(
-        self, space: SSPSpace, n_neurons: int = 60, *, peak_rate: float = 20.0, label: str = "GridCells", **kwargs: Any
+        self,
+        space: SSPSpace,
+        n_neurons: int = 60,
+        *,
+        peak_rate: float = 20.0,
+        label: str = "GridCells",
+        **kwargs: Any,
     ) -> None:
         super().__init__(space, label, **kwargs)
         frequencies = space.spectrum.frequencies
@@ -118,14 +132,20 @@ class GridCells(TunedCells):
         centres = scatter(n_neurons, 3)[:, 1:] * self.spacing[:, None]
         members = (np.arange(len(frequencies)) == modules[..., None]).any(axis=1)
         tuning = phasors(centres @ frequencies.T) * np.repeat(members, 2, axis=1) / 3
-        self._add_cells(tuning / (1 - GRID_THRESHOLD), -GRID_THRESHOLD / (1 - GRID_THRESHOLD), peak_rate)
+        self._add_cells(
+            tuning / (1 - GRID_THRESHOLD), -GRID_THRESHOLD / (1 - GRID_THRESHOLD), peak_rate
+        )
 
 
 def _modules(space: SSPSpace) -> np.ndarray:
     """The triples of frequencies that close a triangle, the finest first."""
     frequencies = space.spectrum.frequencies
     scale = np.abs(frequencies).max(axis=0)
-    index = {tuple(np.round(sign * w / scale, 9)): k for k, w in enumerate(frequencies) for sign in (1, -1)}
+    index = {
+        tuple(np.round(sign * w / scale, 9)): k
+        for k, w in enumerate(frequencies)
+        for sign in (1, -1)
+    }
     triples = {
         tuple(sorted((i, j, index[third])))
         for (i, j), sign in product(combinations(range(len(frequencies)), 2), (1, -1))

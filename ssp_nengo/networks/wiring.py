@@ -39,7 +39,9 @@ def connect(pre: Any, post: Any, **kwargs: Any) -> nengo.Connection:
     post = post.input if isinstance(post, nengo.Network) else post
     ours, theirs = getattr(pre, "space", None), getattr(post, "space", None)
     if ours is not None and theirs is not None and ours != theirs:
-        raise ValueError(f"pre carries SSPs of {ours} but post takes those of {theirs}; use one space for both")
+        raise ValueError(
+            f"pre carries SSPs of {ours} but post takes those of {theirs}; use one space for both"
+        )
     return nengo.Connection(pre, post, **kwargs)
 
 
@@ -70,14 +72,20 @@ class SSPNetwork(nengo.Network):
         spectrum = self.space.spectrum
         return unmapped(np.vstack([spectrum.synthesis, spectrum.constant]).T, output, "phasors out")
 
-    def coefficients(self, output: nengo.Node, of_points: bool) -> tuple[np.ndarray, np.ndarray, nengo.Node]:
+    def coefficients(
+        self, output: nengo.Node, of_points: bool
+    ) -> tuple[np.ndarray, np.ndarray, nengo.Node]:
         """The coefficients that neurons must hold: the space's phasors, or a whole spectrum.
 
         Returns the rows that read their real and imaginary parts from a vector, each one's share
         of the vector's energy, and a node that adds them back into `output`.
         """
         if of_points:
-            return self.space.spectrum.analysis, self.space.spectrum.shares, self.phasor_port(output)
+            return (
+                self.space.spectrum.analysis,
+                self.space.spectrum.shares,
+                self.phasor_port(output),
+            )
         d = self.space.ssp_dim
         analysis = np.ascontiguousarray(np.fft.rfft(np.eye(d))).view(float).T
         shares = np.where(2 * np.arange(d // 2 + 1) % d == 0, 1, 2) / d
@@ -111,7 +119,11 @@ def read(ensemble: nengo.Ensemble, decoders: np.ndarray, post: Any, synapse: Any
 
 
 def feed(
-    source: Any, post: nengo.Ensemble, dims: slice = slice(None), gain: float = 1, synapse: Any = None
+    source: Any,
+    post: nengo.Ensemble,
+    dims: slice = slice(None),
+    gain: float = 1,
+    synapse: Any = None,
 ) -> None:
     """Drive some of an ensemble's dimensions from a node whose values lie within +-1.
 

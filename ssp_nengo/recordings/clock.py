@@ -12,7 +12,9 @@ SLOWEST_UNSTATED, SLOWEST = 0.5, 2.0  # s
 FASTEST = 1e-6  # s
 
 
-def read_times(table: Table, column: str | int | None, rate: float | None, units: dict[str, Unit]) -> np.ndarray:
+def read_times(
+    table: Table, column: str | int | None, rate: float | None, units: dict[str, Unit]
+) -> np.ndarray:
     """Seconds since the first row, with NaN where a row has no time."""
     name = None if rate is not None and column is None else choose(table, "time", column, "--time")
     if name is None:
@@ -23,17 +25,24 @@ def read_times(table: Table, column: str | int | None, rate: float | None, units
                 "the samples per second with --rate"
             )
         rows = table.frame.index.to_numpy()
-        evenly = np.arange(len(rows)) if len(table.names) > 1 else rows - rows[0]  # or a blank is a gap
+        evenly = (
+            np.arange(len(rows)) if len(table.names) > 1 else rows - rows[0]
+        )  # or a blank is a gap
         return evenly / checks.positive("--rate", rate)
 
     unit, values = units.get("time") or unit_of(name), table.frame[name]
     if pd.api.types.is_datetime64_any_dtype(values) or (
-        not pd.api.types.is_numeric_dtype(values) and values.head(50).astype("string").str.contains(":").any()
+        not pd.api.types.is_numeric_dtype(values)
+        and values.head(50).astype("string").str.contains(":").any()
     ):
         times, stated = _from_clock(values, name), True
     else:
         # Whole nanoseconds since 1970 have more digits than a float, so subtract first.
-        numbers = (values - values.min()).to_numpy(float) if values.dtype.kind in "iu" else table.numbers(name)
+        numbers = (
+            (values - values.min()).to_numpy(float)
+            if values.dtype.kind in "iu"
+            else table.numbers(name)
+        )
         times, stated = numbers * (unit.size if unit else 1), unit is not None
     known = np.flatnonzero(~np.isnan(times))
     steps = np.diff(times[known])
@@ -67,9 +76,13 @@ def _from_clock(values: pd.Series, name: str) -> np.ndarray:
     else:
         parts = text.str.split(n=1, expand=True)
         if parts[0].nunique() > 1 or parts.shape[1] < 2:
-            raise ValueError(f"dates such as {sample!r} in column {name!r} are ambiguous; write the year first")
+            raise ValueError(
+                f"dates such as {sample!r} in column {name!r} are ambiguous; write the year first"
+            )
         return _from_clock(parts[1], name)
     bad = stamps.isna() & text.notna()
     if bad.any():
-        raise ValueError(f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a time")
+        raise ValueError(
+            f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a time"
+        )
     return (stamps - stamps.min()).dt.total_seconds().to_numpy()

@@ -29,21 +29,29 @@ UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling i
 _RATES = {"dps": "deg"}
 
 # Matched against a whole name: lower case, without its unit, words joined by single spaces.
-_GYRO, _ACCEL = r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)", r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)"
+_GYRO, _ACCEL = (
+    r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)",
+    r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)",
+)
 ROLES = {
     "time": r"(.* )?(t|time|times|timestamps?|time stamps?|datetime|date)|",
     "heading": r"(.* )?(heading|hd|direction|angle|yaw|azimuth|orientation|theta|bearing)",
     "turn rate": r"(.* )?((angular|yaw|turn|turning|heading) (head )?(velocity|speed|rate)|ahv|omega|gyro)",
     **{f"gyro {a}": rf"{_GYRO} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
     **{f"accel {a}": rf"{_ACCEL} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
-    **{a: rf"((pos|position) )?{a}( pos| position)?|(pos|position) {i}" for i, a in enumerate("xy", 1)},
+    **{
+        a: rf"((pos|position) )?{a}( pos| position)?|(pos|position) {i}"
+        for i, a in enumerate("xy", 1)
+    },
 }
 
 
 def words(name: str) -> list[str]:
     """The lower-case words of a name, outside any brackets."""
     name = re.sub(r"[(\[].*?[)\]]| #\d+$", " ", name)
-    return re.findall(r"[^\W_]+|\u00b0", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|[XYZ]$)", " ", name).lower())
+    return re.findall(
+        r"[^\W_]+|\u00b0", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|[XYZ]$)", " ", name).lower()
+    )
 
 
 def _trailing_unit(parts: list[str]) -> tuple[Unit | None, int]:
@@ -75,7 +83,9 @@ def given_units(text: str | None) -> dict[str, Unit]:
     for part in filter(None, re.split(r"[,\s]+", text or "")):
         unit = unit_of(f"({part})")
         if unit is None:
-            raise ValueError(f"--units takes s, ms, us, ns, deg, rad, deg/s and rad/s, got {part!r}")
+            raise ValueError(
+                f"--units takes s, ms, us, ns, deg, rad, deg/s and rad/s, got {part!r}"
+            )
         found[unit.kind] = unit
     return found
 
@@ -103,11 +113,15 @@ def choose(table: Table, role: str, given: str | int | None, option: str) -> str
         return found[0] if found else None
     text = str(given).strip()
     found = [name for name in table.names if name.lower() == text.lower()]
-    found = found or [name for name in table.names if words(name) == words(text) and not text.isdigit()]
+    found = found or [
+        name for name in table.names if words(name) == words(text) and not text.isdigit()
+    ]
     if not found and text.isdigit():
         found = table.names[int(text) - 1 : int(text)] if int(text) else []
     if len(found) != 1:
-        raise ValueError(f"{option} {text!r} is not one of the columns {listed(table)}, nor its number from 1")
+        raise ValueError(
+            f"{option} {text!r} is not one of the columns {listed(table)}, nor its number from 1"
+        )
     return found[0]
 
 

@@ -15,7 +15,9 @@ from .table import MISSING, Table
 SAMPLE = 300  # lines in which the layout must show
 SEPARATORS = ("\t", ";", ",", "|", r"\s+")
 COMMENTS = ("#", "%", "//")
-_NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|\d[\d\-/.]*[ T]?[\d:.,]*:[\d:.,+\-Z ]*")
+_NUMBER = re.compile(
+    r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|\d[\d\-/.]*[ T]?[\d:.,]*:[\d:.,+\-Z ]*"
+)
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?")
 
 
@@ -57,14 +59,20 @@ def read_delimited(path: Path) -> Table:
     frame = frame.dropna(how="all")
     if names and frame.iloc[:, len(names) :].notna().any(axis=None):
         row = frame.iloc[:, len(names) :].notna().any(axis=1).idxmax()
-        raise ValueError(f"row {row} has more cells than the header has names; check its separators")
+        raise ValueError(
+            f"row {row} has more cells than the header has names; check its separators"
+        )
     frame = frame.iloc[:, : len(names) or width]
     frame.columns = names or [str(i + 1) for i in range(width)]
     return Table(frame, named=bool(names), decimal=decimal)
 
 
 def _split(line: str, separator: str) -> list[str]:
-    cells = line.split() if separator == r"\s+" else next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    cells = (
+        line.split()
+        if separator == r"\s+"
+        else next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    )
     return [cell.strip() for cell in cells]
 
 
@@ -87,7 +95,11 @@ def _first_data_row(layout: _Layout) -> int:
     def is_data(row: list[str]) -> bool:
         cells = [cell for cell, numeric in zip(row, layout.numeric) if numeric]
         filled = [cell for cell in cells if cell.lower() not in MISSING]
-        return len(cells) == sum(layout.numeric) and bool(filled) and all(map(_NUMBER.fullmatch, filled))
+        return (
+            len(cells) == sum(layout.numeric)
+            and bool(filled)
+            and all(map(_NUMBER.fullmatch, filled))
+        )
 
     return next(i for i, row in enumerate(layout.rows) if is_data(row))
 
@@ -98,7 +110,10 @@ def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
     if layout.separator == r"\s+":  # keep "time (s)" in one piece
         lines = [re.sub(r"\s+(?=[(\[])", "", line) for line in lines]
         rows = [re.split(r"\s{2,}", line.strip("#%/ ")) for line in lines]
-        rows = [row if len(row) == width else line.strip("#%/ ").split() for row, line in zip(rows, lines)]
+        rows = [
+            row if len(row) == width else line.strip("#%/ ").split()
+            for row, line in zip(rows, lines)
+        ]
     else:
         rows = [_split(line.lstrip("#%/ "), layout.separator) for line in lines]
     last_needed = max(i for i, numeric in enumerate(layout.numeric) if numeric)
@@ -108,11 +123,24 @@ def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
         return ["frame", *(" ".join(cells) for cells in list(zip(*parts[::-1], rows[0]))[1:])]
     fitting = [row for row in rows if len(row) > last_needed and row[last_needed]]
     if not fitting:
-        if rows and len(rows[0]) == 1 and layout.separator == "," and width == 2 and unit_of(rows[0][0]):
-            raise ValueError("it has one name over two columns; save decimal commas with a point instead")
+        if (
+            rows
+            and len(rows[0]) == 1
+            and layout.separator == ","
+            and width == 2
+            and unit_of(rows[0][0])
+        ):
+            raise ValueError(
+                "it has one name over two columns; save decimal commas with a point instead"
+            )
         return []
     names = fitting[0]
     if len(fitting) > 1 and all(not cell or unit_of(f"({cell.strip('()[]')})") for cell in names):
-        names = [f"{name} ({unit.strip('()[]')})" if unit else name for name, unit in zip(fitting[1], names)]
+        names = [
+            f"{name} ({unit.strip('()[]')})" if unit else name
+            for name, unit in zip(fitting[1], names)
+        ]
     counts = Counter(names)
-    return [name if name and counts[name] == 1 else f"{name} #{i + 1}" for i, name in enumerate(names)]
+    return [
+        name if name and counts[name] == 1 else f"{name} #{i + 1}" for i, name in enumerate(names)
+    ]

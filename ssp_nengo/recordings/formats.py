@@ -29,7 +29,13 @@ def read_table(path: Path) -> Table:
     reader = {".npy": _npy, ".npz": _npz, ".mat": _mat, ".nwb": _nwb}.get(suffix, read_delimited)
     try:
         return reader(path)
-    except (OSError, EOFError, zipfile.BadZipFile, pickle.UnpicklingError, pd.errors.ParserError) as error:
+    except (
+        OSError,
+        EOFError,
+        zipfile.BadZipFile,
+        pickle.UnpicklingError,
+        pd.errors.ParserError,
+    ) as error:
         raise ValueError(f"it cannot be read as {suffix or 'text'}: {str(error).strip()}") from None
 
 
@@ -53,8 +59,12 @@ def _mat(path: Path) -> Table:
     try:
         variables = loadmat(path, simplify_cells=True)
     except (NotImplementedError, MatReadError) as error:
-        raise ValueError(f"it must be a MATLAB file of version 7 or older; save it with -v7 ({error})") from None
-    flat = pd.json_normalize({k: v for k, v in variables.items() if not k.startswith("__")}, sep=" ")
+        raise ValueError(
+            f"it must be a MATLAB file of version 7 or older; save it with -v7 ({error})"
+        ) from None
+    flat = pd.json_normalize(
+        {k: v for k, v in variables.items() if not k.startswith("__")}, sep=" "
+    )
     return _from_arrays({name: flat[name].iloc[0] for name in flat})
 
 
@@ -73,7 +83,9 @@ def _nwb(path: Path) -> Table:
         file.close()
     if not found:
         raise ValueError("it holds no time series")
-    relevant = [name for name in found if {"head", "heading", "direction", "position"} & set(words(name))]
+    relevant = [
+        name for name in found if {"head", "heading", "direction", "position"} & set(words(name))
+    ]
     time = found[(relevant or list(found))[0]][0]
     same_clock = {name: values for name, (t, values) in found.items() if np.array_equal(t, time)}
     return _from_arrays({"time (s)": time, **same_clock})
@@ -81,9 +93,15 @@ def _nwb(path: Path) -> Table:
 
 def _from_arrays(variables: dict[str, object]) -> Table:
     """The longest numeric arrays side by side; a matrix ``m`` gives ``m 1``, ``m 2``, ..."""
-    arrays = {name: np.squeeze(value) for name, value in variables.items() if not isinstance(value, list)}
+    arrays = {
+        name: np.squeeze(value) for name, value in variables.items() if not isinstance(value, list)
+    }
     arrays = {name: a for name, a in arrays.items() if a.dtype.kind in "fiuM" and a.ndim <= 2}
-    rates = [float(a) for name, a in arrays.items() if a.ndim == 0 and " ".join(words(name)) in RATE_NAMES]
+    rates = [
+        float(a)
+        for name, a in arrays.items()
+        if a.ndim == 0 and " ".join(words(name)) in RATE_NAMES
+    ]
     length = max((max(a.shape) for a in arrays.values() if a.ndim), default=0)
     if not length:
         raise ValueError("it holds no array of numbers")
@@ -94,4 +112,6 @@ def _from_arrays(variables: dict[str, object]) -> Table:
         elif length in array.shape:
             matrix = array.T if len(array) == length else array
             columns |= {f"{name} {i + 1}": column for i, column in enumerate(matrix)}
-    return Table(pd.DataFrame(columns, index=pd.RangeIndex(1, length + 1)), rates[0] if rates else None)
+    return Table(
+        pd.DataFrame(columns, index=pd.RangeIndex(1, length + 1)), rates[0] if rates else None
+    )

@@ -13,14 +13,18 @@ LOOKAHEAD = 0.22  # arena widths at which the walker starts to turn from a wall
 def _wobble(rng: np.random.Generator, n: int, seconds: float) -> np.ndarray:
     """Gaussian noise of unit variance that changes over about `seconds`."""
     window = np.exp(-0.5 * np.linspace(-4, 4, int(8 * seconds / DT)) ** 2)
-    return fftconvolve(rng.normal(size=n + len(window) - 1), window / np.linalg.norm(window), "valid")
+    return fftconvolve(
+        rng.normal(size=n + len(window) - 1), window / np.linalg.norm(window), "valid"
+    )
 
 
 def generate_heading(seconds: float = 60.0, seed: int | None = None) -> Turns:
     """Bouts of quick head turns over slow wandering, at a median speed of about 80 deg/s."""
     n, rng = n_steps(seconds), np.random.default_rng(seed)
     bouts = 1.8 * np.exp(0.6 * _wobble(rng, n, 0.4))
-    velocity = MAX_TURN * np.tanh((bouts * _wobble(rng, n, 0.06) + 0.5 * _wobble(rng, n, 1.5)) / MAX_TURN)
+    velocity = MAX_TURN * np.tanh(
+        (bouts * _wobble(rng, n, 0.06) + 0.5 * _wobble(rng, n, 1.5)) / MAX_TURN
+    )
     start = rng.uniform(-np.pi, np.pi)
     return Turns(velocity, start, start + DT * np.cumsum(velocity), np.ones(n, bool))
 

@@ -76,7 +76,9 @@ def read_heading(
             )
         resampler = Resampler(times, [c for c in (angles, rates) if c is not None], seconds)
         truth = None if angles is None else resampler.angle(angles, smooth)
-        turning = resampler.rate(rates) if truth is None or rates is not None else np.diff(truth) / DT
+        turning = (
+            resampler.rate(rates) if truth is None or rates is not None else np.diff(truth) / DT
+        )
         if np.median(np.abs(turning)) > MAX_USUAL_SPEED:
             raise ValueError(
                 f"it turns at a median of {np.degrees(np.median(np.abs(turning))):.0f} deg/s, so a unit is "
@@ -86,11 +88,15 @@ def read_heading(
     if truth is None:
         return Turns(turning, 0.0, None, resampler.known[1:], notes, resampler.counts)
     notes += [f"smoothed the heading over {1000 * smooth:g} ms"] * bool(smooth)
-    notes += ["drove the network by the turn rate, with the heading as the truth"] * (rates is not None)
+    notes += ["drove the network by the turn rate, with the heading as the truth"] * (
+        rates is not None
+    )
     return Turns(turning, truth[0], truth[1:], resampler.known[1:], notes, resampler.counts)
 
 
-def _angles(table: Table, column: Column, parts: str | None, units: dict[str, Unit]) -> np.ndarray | None:
+def _angles(
+    table: Table, column: Column, parts: str | None, units: dict[str, Unit]
+) -> np.ndarray | None:
     if column is None and sensors.body_parts(table):
         return sensors.heading_from_parts(table, parts)
     name = choose(table, "heading", column, "--heading")
@@ -103,8 +109,14 @@ def _angles(table: Table, column: Column, parts: str | None, units: dict[str, Un
     return angles
 
 
-def _rates(table: Table, column: Column, times: np.ndarray, units: dict[str, Unit]) -> np.ndarray | None:
-    gyro = [choose(table, f"gyro {axis}", None, "--velocity") for axis in "xyz"] if column is None else []
+def _rates(
+    table: Table, column: Column, times: np.ndarray, units: dict[str, Unit]
+) -> np.ndarray | None:
+    gyro = (
+        [choose(table, f"gyro {axis}", None, "--velocity") for axis in "xyz"]
+        if column is None
+        else []
+    )
     if not gyro or not all(gyro):
         name = choose(table, "turn rate", column, "--velocity") or (gyro[2] if gyro else None)
         return None if name is None else in_radians(table, name, "turn rate", units)
@@ -149,17 +161,28 @@ def read_path(
         else:
             names = choose(table, "x", x, "--x"), choose(table, "y", y, "--y")
             if None in names:
-                raise ValueError(f"the columns {columns.listed(table)} hold no x and y; name them with --x and --y")
+                raise ValueError(
+                    f"the columns {columns.listed(table)} hold no x and y; name them with --x and --y"
+                )
             axes = [table.numbers(str(name)) for name in names]
         resampler = Resampler(times, axes if angles is None else [*axes, angles], seconds)
         position = np.column_stack([resampler.level(axis, smooth) for axis in axes])
         facing = None if angles is None else resampler.angle(angles, smooth)
-    notes = table.notes + resampler.notes + [f"smoothed the path over {1000 * smooth:g} ms"] * bool(smooth)
+    notes = (
+        table.notes
+        + resampler.notes
+        + [f"smoothed the path over {1000 * smooth:g} ms"] * bool(smooth)
+    )
     return Path2D(position, facing, resampler.known, notes, resampler.counts)
 
 
 def read_spikes(
-    path: str | Path, *, time: Column = None, heading: Column = None, units: str | None = None, rate: float | None = None
+    path: str | Path,
+    *,
+    time: Column = None,
+    heading: Column = None,
+    units: str | None = None,
+    rate: float | None = None,
 ) -> Spikes:
     """Read a row for each time bin: a heading, and spike counts in columns named ``counts ...``.
 
@@ -168,11 +191,20 @@ def read_spikes(
     """
     with _opened(path) as table:
         known_units = columns.given_units(units)
-        times, angles = read_times(table, time, rate, known_units), _angles(table, heading, None, known_units)
+        times, angles = (
+            read_times(table, time, rate, known_units),
+            _angles(table, heading, None, known_units),
+        )
         prefixes = ("count", "cell", "unit", "neuron", "spike")
-        cells = [name for name in table.names if name.lower().startswith(prefixes) and name.lower() != "counter"]
+        cells = [
+            name
+            for name in table.names
+            if name.lower().startswith(prefixes) and name.lower() != "counter"
+        ]
         if angles is None or not cells:
-            raise ValueError(f"it needs a heading and columns of counts named like 'cell 1', got {columns.listed(table)}")
+            raise ValueError(
+                f"it needs a heading and columns of counts named like 'cell 1', got {columns.listed(table)}"
+            )
         counts = np.column_stack([table.numbers(name) for name in cells])
         if not np.all((counts >= 0) & (counts % 1 == 0)):
             raise ValueError("spike counts must be whole numbers, with none missing")

@@ -20,13 +20,17 @@ def turn_about_gravity(times: np.ndarray, gyro: np.ndarray, accel: np.ndarray) -
     usable = ~np.isnan(np.column_stack([times, gyro, accel])).any(axis=1)
     steps = np.diff(times[usable])
     if not np.any(steps > 0) or not np.any(accel[usable]):
-        raise ValueError("it needs at least two rows with a time, three gyro axes and an acceleration")
+        raise ValueError(
+            "it needs at least two rows with a time, three gyro axes and an acceleration"
+        )
     step = np.median(steps[steps > 0])
     # The filter wants even samples. Its clock skips long gaps, which would only add empty work.
     clock = np.concatenate([[0], np.cumsum(np.minimum(steps, 100 * step))])
     even = np.arange(0, clock[-1] + step, step)
     scale = GRAVITY / np.median(np.linalg.norm(accel[usable], axis=1))
-    tilt = vqf.VQF(step).updateBatch(_at(even, clock, gyro[usable]), _at(even, clock, scale * accel[usable]))
+    tilt = vqf.VQF(step).updateBatch(
+        _at(even, clock, gyro[usable]), _at(even, clock, scale * accel[usable])
+    )
     w, x, y, z = tilt["quat6D"].T
     up = np.column_stack([2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)])
     rate = np.full(len(times), np.nan)
@@ -40,7 +44,9 @@ def _at(wanted: np.ndarray, times: np.ndarray, columns: np.ndarray) -> np.ndarra
 
 def body_parts(table: Table) -> list[str]:
     """The parts in a DeepLabCut table; none in any other."""
-    return [name[: -len(" likelihood")] for name in table.names if name.lower().endswith(" likelihood")]
+    return [
+        name[: -len(" likelihood")] for name in table.names if name.lower().endswith(" likelihood")
+    ]
 
 
 def part_position(table: Table, part: str) -> np.ndarray:
@@ -56,6 +62,10 @@ def heading_from_parts(table: Table, parts: str | None) -> np.ndarray:
     """The direction from the first named part to the second, from the image's x towards its y."""
     names = [name.strip() for name in (parts or "").split(",")]
     if len(names) != 2 or names[0] == names[1]:
-        raise ValueError(f"name two of the body parts {body_parts(table)}, the rear one first, as in --parts neck,nose")
-    table.notes.append(f"took the heading from {names[0]} to {names[1]}; likelihoods below {MIN_LIKELIHOOD} are gaps")
+        raise ValueError(
+            f"name two of the body parts {body_parts(table)}, the rear one first, as in --parts neck,nose"
+        )
+    table.notes.append(
+        f"took the heading from {names[0]} to {names[1]}; likelihoods below {MIN_LIKELIHOOD} are gaps"
+    )
     return np.angle(part_position(table, names[1]) - part_position(table, names[0]))

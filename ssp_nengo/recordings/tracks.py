@@ -96,10 +96,16 @@ class Resampler:
         self._starts = np.flatnonzero(np.diff(kept, prepend=-1) > 0)
         self._times = kept[self._starts]
         intervals = np.diff(self._times)
-        gaps = (intervals > GAP * usual) | ((np.diff(self._rows)[self._starts[1:] - 1] > 1) & (intervals > 1.5 * usual))
+        gaps = (intervals > GAP * usual) | (
+            (np.diff(self._rows)[self._starts[1:] - 1] > 1) & (intervals > 1.5 * usual)
+        )
         long = gaps & (intervals > LONG_GAP)
         self.known = ~long[np.searchsorted(self._times, self.steps).clip(1, len(long)) - 1]
-        self.counts = {"repeated_times": len(kept) - len(self._times), "gaps": int(gaps.sum()), "long_gaps": int(long.sum())}
+        self.counts = {
+            "repeated_times": len(kept) - len(self._times),
+            "gaps": int(gaps.sum()),
+            "long_gaps": int(long.sum()),
+        }
         if self.counts["repeated_times"]:
             self.notes.append(f"merged {self.counts['repeated_times']} rows that repeat a time")
         if gaps.any():
@@ -113,16 +119,23 @@ class Resampler:
 
     def level(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
         """A quantity at each of `steps`, smoothed by a Gaussian of `smooth` seconds."""
-        return smoothed(np.interp(self.steps, self._times, self._merged(values[self._rows])), smooth)
+        return smoothed(
+            np.interp(self.steps, self._times, self._merged(values[self._rows])), smooth
+        )
 
     def angle(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
         """The same for an angle, which comes out unwrapped. Gaps are crossed the short way round."""
         values = values.copy()
         kept = values[self._rows]
         # An angle that was unwrapped already knows how far it turned in a gap.
-        wrapped = np.ptp(kept) <= 2 * np.pi * 1.001 or np.sum(np.abs(np.diff(kept)) > np.pi) > self.counts["gaps"]
+        wrapped = (
+            np.ptp(kept) <= 2 * np.pi * 1.001
+            or np.sum(np.abs(np.diff(kept)) > np.pi) > self.counts["gaps"]
+        )
         values[self._rows] = np.unwrap(kept) if wrapped else kept
-        self.counts["wraps"] = int(np.count_nonzero(np.abs(np.diff(values[self._rows] - kept)) > np.pi))
+        self.counts["wraps"] = int(
+            np.count_nonzero(np.abs(np.diff(values[self._rows] - kept)) > np.pi)
+        )
         if self.counts["wraps"]:
             self.notes.append(f"followed the angle through {self.counts['wraps']} wrap-arounds")
         return self.level(values, smooth)
@@ -130,9 +143,15 @@ class Resampler:
     def rate(self, values: np.ndarray) -> np.ndarray:
         """A rate's mean over each step, so that its integral is kept at any sampling rate."""
         merged = self._merged(values[self._rows])
-        area = np.concatenate([[0], np.cumsum(np.diff(self._times) * (merged[1:] + merged[:-1]) / 2)])
+        area = np.concatenate(
+            [[0], np.cumsum(np.diff(self._times) * (merged[1:] + merged[:-1]) / 2)]
+        )
         before = np.searchsorted(self._times, self.steps, side="right") - 1
-        partial = (self.steps - self._times[before]) * (merged[before] + np.interp(self.steps, self._times, merged)) / 2
+        partial = (
+            (self.steps - self._times[before])
+            * (merged[before] + np.interp(self.steps, self._times, merged))
+            / 2
+        )
         return np.diff(area[before] + partial) / DT
 
 

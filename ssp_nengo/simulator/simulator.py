@@ -16,7 +16,9 @@ from .program import Program
 from .schedule import draws_seed, reference_rank
 
 
-class Simulator(nengo.Simulator):
+class Simulator(
+    nengo.simulator.Simulator
+):  # Nengo GUI swaps nengo.Simulator while it reads a script
     """`nengo.Simulator`, with the stepping compiled by Numba. It takes the same arguments.
 
     Nengo builds the model and owns its signals and probes. Linear maps, linear synapses, LIF and

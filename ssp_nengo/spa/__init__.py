@@ -1,6 +1,15 @@
 """nengo-spa vocabularies and modules over this package's spaces and networks."""
 
-from .modules import Bind, Cleanup, Decode, Encode, HeadDirection, Memory, PathIntegrator, Population
+from .modules import (
+    Bind,
+    Cleanup,
+    Decode,
+    Encode,
+    HeadDirection,
+    Memory,
+    PathIntegrator,
+    Population,
+)
 from .vocabulary import Vocabulary
 
 __all__ = [

@@ -26,7 +26,12 @@ class Module(nengo_spa.Network):
     defaults: ClassVar[dict[str, Any]] = {}
 
     def __init__(
-        self, vocab: Vocabulary, *args: Any, label: str | None = None, seed: int | None = None, **kwargs: Any
+        self,
+        vocab: Vocabulary,
+        *args: Any,
+        label: str | None = None,
+        seed: int | None = None,
+        **kwargs: Any,
     ) -> None:
         if not isinstance(vocab, Vocabulary):
             raise ValueError(f"vocab must be an ssp_nengo.spa.Vocabulary(space), got {vocab!r}")

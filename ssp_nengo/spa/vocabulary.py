@@ -34,7 +34,11 @@ class Vocabulary(nengo_spa.Vocabulary):
     """
 
     def __init__(
-        self, space: SSPSpace, axes: Sequence[str] | None = None, seed: int | None = None, **kwargs: Any
+        self,
+        space: SSPSpace,
+        axes: Sequence[str] | None = None,
+        seed: int | None = None,
+        **kwargs: Any,
     ) -> None:
         n_axes = space.domain_dim
         usual = "XYZ"[:n_axes] if n_axes <= 3 else [f"X{axis}" for axis in range(n_axes)]
@@ -89,5 +93,12 @@ class _Algebra(HrrAlgebra):
         self, n_neurons_per_d: int, d: int, unbind_left: bool, unbind_right: bool
     ) -> tuple[Bind, tuple[nengo.Node, nengo.Node], nengo.Node]:
         n_neurons = 4 * n_neurons_per_d * (d // 2 + 1)  # as many as nengo-spa's own would take
-        net = Bind(self.space, n_neurons, a="vector", b="vector", invert_a=unbind_left, invert_b=unbind_right)
+        net = Bind(
+            self.space,
+            n_neurons,
+            a="vector",
+            b="vector",
+            invert_a=unbind_left,
+            invert_b=unbind_right,
+        )
         return net, (net.input_a, net.input_b), net.output

@@ -130,7 +130,9 @@ class Decoder:
         x, height = self._summit(c, single, nodes[_best_of_each(owner, heights)])
 
         apart = np.abs(wrap(nodes - x[owner], np.where(self.cyclic, self.n_cells, np.inf)))
-        rivals = np.flatnonzero((heights + margin[owner] >= height[owner]) & (apart.max(axis=1) > 1))
+        rivals = np.flatnonzero(
+            (heights + margin[owner] >= height[owner]) & (apart.max(axis=1) > 1)
+        )
         ambiguous = np.zeros(len(c), bool)
         for part in chunks(len(rivals), len(self.w), BATCH_SIZE):
             who, where = owner[rivals[part]], nodes[rivals[part]]

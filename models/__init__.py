@@ -1,0 +1,1 @@
+"""Nengo GUI scripts and their layouts; installed as ``ssp_nengo.models``."""

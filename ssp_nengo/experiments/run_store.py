@@ -1,0 +1,69 @@
+"""Finished runs of a sweep on disk, one small file each, named by everything that shaped them."""
+
+import hashlib
+import json
+import os
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+FORMAT_VERSION = 1
+LIBRARIES = ("ssp_nengo", "nengo", "nengo-loihi", "numpy", "scipy", "numba")
+
+
+def versions() -> dict[str, str]:
+    """The versions of the libraries that results depend on."""
+    return {name: version(name) for name in LIBRARIES}
+
+
+@cache
+def _code_digest() -> str:
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in sources) + repr(versions()).encode()
+    ).hexdigest()
+
+
+@cache
+def _file_digest(path: Path, size: int, changed: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class RunStore:
+    """A folder of runs. Other settings, another recording or other code give another name."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self._folder = Path(folder) / "runs"
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def path(self, name: str, settings: dict[str, Any]) -> Path:
+        """Where the run of an experiment with these settings is kept."""
+        identity = [name, settings, _code_digest()]
+        recording = Path(settings.get("recording") or "")
+        if recording.is_file():
+            identity.append(
+                _file_digest(recording, recording.stat().st_size, recording.stat().st_ctime_ns)
+            )
+        digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        return self._folder / f"{name}-{digest[:20]}.json"
+
+    def load(self, path: Path) -> dict[str, Any] | None:
+        """A finished run's metrics, or None."""
+        return json.loads(path.read_bytes())["metrics"] if path.exists() else None
+
+    def save(self, path: Path, settings: dict[str, Any], metrics: dict[str, Any]) -> None:
+        """Write a run whole or not at all."""
+        record = {
+            "format_version": FORMAT_VERSION,
+            "settings": settings,
+            "metrics": metrics,
+            "versions": versions(),
+        }
+        partial = path.with_suffix(f".{os.getpid()}.partial")
+        with partial.open("w", encoding="utf-8") as file:
+            json.dump(record, file)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)

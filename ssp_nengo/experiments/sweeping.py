@@ -1,0 +1,162 @@
+"""Any experiment over a grid of settings and seeds."""
+
+import inspect
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import checks
+from ..analysis import confidence_interval
+from ..recordings import read_heading, read_path
+from .result import EXPERIMENTS, Result, plain, settings_of
+from .run_store import RunStore
+from .running import report
+from .workers import Outcome, run_locally, run_on_dask
+
+MAX_RUNS = 100_000
+
+
+def run_all(
+    name: str,
+    runs: Sequence[dict[str, Any]],
+    folder: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Run an experiment once for each dict of settings, and return a row for each run.
+
+    The columns are the settings, then ``failure`` (empty unless the run failed), then the metrics.
+    With a `folder`, finished runs are kept there and not run again.
+    """
+    function = EXPERIMENTS[checks.one_of("experiment", name, EXPERIMENTS)]
+    _check_names(name, {key for run in runs for key in run})
+    try:
+        settings = [settings_of(function, **run) for run in runs]
+    except TypeError as error:
+        raise ValueError(f"experiment {name!r}: {error}") from None
+    store = None if folder is None else RunStore(folder)
+    paths = [store.path(name, each) for each in settings] if store else []
+    outcomes: list[Outcome | None] = (
+        [store.load(path) for path in paths] if store else [None] * len(runs)
+    )
+    jobs = {i: (name, run) for i, run in enumerate(runs) if outcomes[i] is None}
+    workers = workers if workers is None else checks.whole("workers", workers)
+    with closing(
+        run_on_dask(jobs, scheduler) if scheduler else run_locally(jobs, workers)
+    ) as finished:
+        for done, (i, outcome) in enumerate(finished, len(runs) - len(jobs) + 1):
+            outcomes[i] = outcome
+            if store and isinstance(outcome, dict):
+                store.save(paths[i], settings[i], outcome)
+            report(done, len(runs))
+    results = pd.DataFrame(
+        [{"failure": ""} | o if isinstance(o, dict) else {"failure": o} for o in outcomes]
+    )
+    given = pd.DataFrame([plain(run) for run in runs])
+    return given.join(results.rename(columns={key: f"measured_{key}" for key in given}))
+
+
+def _check_names(name: str, given: set[str]) -> None:
+    """Refuse a misspelt setting at once, and not in every run."""
+    parameters = dict(inspect.signature(EXPERIMENTS[name]).parameters)
+    if parameters.pop("reading", None):
+        parameters |= {
+            **inspect.signature(read_heading).parameters,
+            **inspect.signature(read_path).parameters,
+        }
+        del parameters["path"]
+    if unknown := given - set(parameters):
+        raise ValueError(
+            f"experiment {name!r} has no setting {', '.join(sorted(unknown))}; it has {', '.join(parameters)}"
+        )
+
+
+def summarise(table: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
+    """A row for each group and metric: the mean over its runs, its 95% interval, and their number."""
+    long = table.melt(by, metrics, "metric", "value").astype({"value": float})
+    groups = long.groupby([*by, "metric"], sort=False, dropna=False)["value"]
+    return groups.agg(mean="mean", ci95=confidence_interval, n="count").reset_index()
+
+
+def sweep(
+    name: str,
+    grid: Mapping[str, Iterable[Any]],
+    *,
+    seeds: int | Iterable[int] = 3,
+    folder: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Result:
+    """Run an experiment for every combination of settings and seeds.
+
+    Results do not depend on the number of workers, and a failing run does not stop the others.
+
+    Parameters
+    ----------
+    name : str
+        A key of `EXPERIMENTS`, such as ``"heading"``.
+    grid : dict
+        A list of values for each setting, such as ``{"neurons": [500, 2000], "seconds": [20]}``.
+    seeds : int or list of int
+        The seeds, or how many.
+    folder : str or Path, optional
+        Keeps each finished run, so that the same call resumes after an interruption.
+    workers : int, optional
+        Local processes; one a core by default.
+    scheduler : str, optional
+        The address of a Dask scheduler to use instead.
+
+    Returns
+    -------
+    Result
+        ``tables["runs"]`` has a row for each run, and ``tables["summary"]`` the means and intervals.
+    """
+    seeds = (
+        list(seeds) if isinstance(seeds, Iterable) else list(range(checks.whole("seeds", seeds)))
+    )
+    if "seed" in grid or any(
+        isinstance(v, str) or not isinstance(v, Iterable) for v in grid.values()
+    ):
+        raise ValueError(
+            "grid must give a list of values for each setting; seeds have their own argument"
+        )
+    axes = {key: list(values) for key, values in grid.items()} | {"seed": seeds}
+    if any(
+        plain(value) == type(value).__name__ != value
+        for values in axes.values()
+        for value in values
+    ):
+        raise ValueError(
+            "grid must hold numbers, text and paths only, so that runs can be told apart"
+        )
+    if not 0 < np.prod([len(values) for values in axes.values()], dtype=float) <= MAX_RUNS:
+        raise ValueError(f"grid and seeds must make from 1 to {MAX_RUNS} runs")
+    runs = run_all(
+        name,
+        [dict(zip(axes, values)) for values in product(*axes.values())],
+        folder,
+        workers,
+        scheduler,
+    )
+
+    failed = runs[runs["failure"] != ""]
+    measured = [column for column in runs.select_dtypes("number") if column not in axes]
+    varied = [key for key in grid if len(axes[key]) > 1]
+    labels = runs.assign(
+        **{key: runs[key].map(lambda v: str(v) if isinstance(v, list) else v) for key in varied}
+    )
+    return Result(
+        {"runs": len(runs), "failed": len(failed)},
+        notes=[
+            f"failed with {dict(row[[*varied, 'seed']])}: {row['failure']}"
+            for _, row in failed.iterrows()
+        ],
+        tables={"runs": runs, "summary": summarise(labels, varied, measured)},
+        name="sweep",
+        settings=plain({"experiment": name, "grid": axes}),
+    )

@@ -1,0 +1,38 @@
+"""Help for Nengo GUI scripts."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import nengo
+
+import ssp_nengo as ssp
+
+from . import checks
+
+
+def network(namespace: dict[str, Any], **kwargs: Any) -> nengo.Network:
+    """A script's model: a `loihi.Network` under ``nengo -b ssp_nengo.loihi``, else a plain one.
+
+    Call it as ``network(globals(), seed=0)``.
+    """
+    on_chip = "__page__" in namespace and "loihi" in namespace["__page__"].settings.backend
+    return (ssp.loihi.Network if on_chip else nengo.Network)(**kwargs)
+
+
+def model_names() -> list[str]:
+    """The models that come with the package."""
+    layouts = (
+        file.name for file in files("ssp_nengo.models").iterdir() if file.name.endswith(".py.cfg")
+    )
+    return sorted(name.removesuffix(".py.cfg") for name in layouts)
+
+
+def copy_model(name: str, folder: str | Path = ".") -> Path:
+    """Copy a model and its layout into a folder, unless they are there already. Returns the script."""
+    name = checks.one_of("name", name.removesuffix(".py").replace("-", "_"), model_names())
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for file in (f"{name}.py", f"{name}.py.cfg"):
+        if not Path(folder, file).exists():
+            Path(folder, file).write_bytes((files("ssp_nengo.models") / file).read_bytes())
+    return Path(folder, f"{name}.py")

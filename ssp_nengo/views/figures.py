@@ -1,0 +1,32 @@
+"""The figure for any experiment's result."""
+
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from . import compass, kernels, memory, navigation, neurons, studies
+
+_FIGURES: dict[str, Callable[..., Figure]] = {
+    "bearing": compass.bearing,
+    "bind": memory.bind,
+    "calibrate": compass.calibrate,
+    "cells": neurons.cells,
+    "cues": compass.cues,
+    "decode": neurons.decode,
+    "drift": compass.drift,
+    "gain": compass.gain,
+    "heading": compass.heading,
+    "kernel_trial": kernels.kernel_trial,
+    "kernels": kernels.kernels,
+    "memory": memory.memory,
+    "navigate": navigation.navigate,
+    "recall": memory.recall,
+    "survival": studies.survival,
+    "sweep": studies.sweep,
+}
+
+
+def figure(result: Any, **options: Any) -> Figure:
+    """Draw a `Result`. For a sweep, ``metric=`` says which metric; by default its first."""
+    return _FIGURES[result.name](result, **options)

@@ -1,0 +1,82 @@
+"""The figure, and the animation, of a navigation run."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.animation import FuncAnimation
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+
+from .style import BLUE, GREY, ORANGE, RED, SKY, legend, panels
+
+FRAME_MS = 80
+TAIL = 300  # samples of the path that an animation's frame shows
+
+
+def _similarity(ax: Axes, trace: dict[str, np.ndarray], frame: int) -> AxesImage:
+    picture = trace["similarity"][frame].T.astype(float)
+    return ax.imshow(
+        picture,
+        origin="lower",
+        extent=tuple(trace["bounds"].ravel()),
+        cmap="magma",
+        vmin=-0.3,
+        vmax=1,
+    )
+
+
+def navigate(result: Any) -> Figure:
+    """The path, the error, the last similarity map, and the cells' rate maps."""
+    trace = result.trace
+    figure = Figure(figsize=(14, 8), layout="constrained")
+    top, bottom = figure.subfigures(2, 1, height_ratios=[1.25, 1])
+    path, error, similarity = top.subplots(1, 3)
+    path.plot(*trace["truth"].T, color=GREY, lw=2.5, label="true")
+    path.plot(*trace["estimate"].T, color=BLUE, lw=0.7, label="decoded")
+    error.plot(trace["time"], trace["error"], color=BLUE, lw=0.6, label="with landmarks")
+    if "landmarks" in trace:
+        path.plot(*trace["landmarks"].T, "*", color=RED, ms=11, label="landmark")
+        path.plot(*trace["mapped"].T, "x", color="black", label="in the map")
+        error.plot(
+            trace["time"], trace["error_alone"], color=ORANGE, lw=0.6, label="integration alone"
+        )
+        legend(error)
+    path.set(aspect="equal", xlabel="x", ylabel="y")
+    legend(path, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), columnspacing=0.8)
+    error.set(xlabel="time (s)", ylabel="distance from the truth", ylim=(0, None), title="Error")
+    top.colorbar(_similarity(similarity, trace, -1), ax=similarity, label="similarity")
+    similarity.plot(*trace["truth"][-1], "+", color=SKY, ms=12)
+    similarity.set(xlabel="x", title="The last SSP, and the truth (+)")
+
+    for row, kind in zip(bottom.subplots(2, len(trace["grid_maps"])), ("grid", "place")):
+        for k, (ax, rate_map) in enumerate(zip(row, trace[f"{kind}_maps"])):
+            ax.imshow(rate_map.T, origin="lower", vmin=0, vmax=max(np.nanmax(rate_map), 5))
+            ax.set(xticks=[], yticks=[])
+            ax.set_title(
+                f"gridness {trace['gridness'][k]:.2f}"
+                if kind == "grid"
+                else f"peak {np.nanmax(rate_map):.0f} Hz",
+                fontsize="small",
+            )
+        row[0].set_ylabel(f"{kind} cells")
+    return figure
+
+
+def animation(result: Any) -> FuncAnimation:
+    """The similarity map following the true path; ``save("run.gif", writer="pillow")`` stores it."""
+    trace = result.trace
+    figure, (ax,) = panels(1, 1, 4.5, 4.5)
+    image, (tail,) = _similarity(ax, trace, 0), ax.plot([], [], color=SKY, lw=1.5)
+
+    def draw(frame: int) -> tuple:
+        end = trace["frames"][frame]
+        image.set_data(trace["similarity"][frame].T.astype(float))
+        tail.set_data(*trace["truth"][max(0, end - TAIL) : end + 1].T)
+        ax.set_title(f"{trace['time'][end]:.1f} s")
+        return image, tail
+
+    draw(0)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    return FuncAnimation(figure, draw, len(trace["frames"]), interval=FRAME_MS)
