@@ -1,4 +1,4 @@
-"""Argument checks. Each returns the value in its working form, or names the argument and the fix."""
+"""Argument checks. Each returns the value in its working form, or names the fault and the fix."""
 
 from collections.abc import Collection
 from numbers import Integral, Real

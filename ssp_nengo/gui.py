@@ -29,7 +29,10 @@ def model_names() -> list[str]:
 
 
 def copy_model(name: str, folder: str | Path = ".") -> Path:
-    """Copy a model and its layout into a folder, unless they are there already. Returns the script."""
+    """Copy a model and its layout into a folder, unless they are there already.
+
+    Returns the script.
+    """
     name = checks.one_of("name", name.removesuffix(".py").replace("-", "_"), model_names())
     Path(folder).mkdir(parents=True, exist_ok=True)
     for file in (f"{name}.py", f"{name}.py.cfg"):

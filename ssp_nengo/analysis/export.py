@@ -26,7 +26,8 @@ def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> t
     nap = require("pynapple", "exporting to pynapple")
     if not len(times) == len(spikes) == len(heading):
         raise ValueError(
-            f"times, spikes and heading must be equally long, got {len(times)}, {len(spikes)} and {len(heading)}"
+            f"times, spikes and heading must be equally long, got {len(times)}, {len(spikes)} and "
+            f"{len(heading)}"
         )
     step = times[1] - times[0]
     if step < 0.01 and spikes.any() and spikes[spikes > 0].min() > 0.99 / step:

@@ -10,7 +10,7 @@ from .options import option
 from .run import open_gui, run, run_survival, run_sweep
 
 app = typer.Typer(
-    help="Spatial Semantic Pointers in spiking neurons. Each command writes a figure, metrics.json and a trace.",
+    help="Spatial Semantic Pointers in spiking neurons. Runs write a figure, metrics and a trace.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

@@ -11,8 +11,9 @@ RESULTS = Path("results")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run such a cell
 #: Every name that a command may write, besides its own ``NAME.png``.
 OWN_FILES = (
-    "metrics.json trace.npz cells.csv real_cells.csv runs.csv summary.csv sources.csv law.csv report.html "
-    "spikes.nwb navigate.gif survival.pdf sources.png sources.pdf stress.png stress.pdf law.png law.pdf"
+    "metrics.json trace.npz cells.csv real_cells.csv runs.csv summary.csv sources.csv law.csv "
+    "report.html spikes.nwb navigate.gif survival.pdf sources.png sources.pdf stress.png "
+    "stress.pdf law.png law.pdf"
 )
 
 

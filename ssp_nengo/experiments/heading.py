@@ -1,5 +1,6 @@
 """A compass follows a recorded or generated heading."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,28 +12,12 @@ from ..recordings import Turns, generate_heading, read_heading
 from ..recordings.tracks import DT
 from ..spaces.circular import wrap
 from .compass import add_compass, add_glimpses, run_motion
+from .motion import motion
 from .result import Result, experiment
 from .running import CUE_STEPS, STRIDE, Bench, as_read
 
 RASTER_CELLS = 60
 BUMP_ANGLES, BUMP_COLUMNS = 72, 2000  # the similarity picture's size
-
-
-def turns_of(
-    recording: str | Path | Turns | None, seconds: float | None, seed: int, reading: dict[str, Any]
-) -> Turns:
-    """The motion in a recording, or a minute of generated motion if there is none."""
-    if isinstance(recording, str | Path):
-        return read_heading(recording, seconds=seconds, **reading)
-    if reading:
-        raise ValueError(
-            f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file"
-        )
-    if recording is not None and seconds is not None:
-        raise ValueError(
-            "seconds applies to files; pass it to read_heading or generate_heading instead"
-        )
-    return recording or generate_heading(60 if seconds is None else seconds, seed)
 
 
 @experiment
@@ -69,7 +54,8 @@ def heading(
     **reading
         Passed to `ssp_nengo.recordings.read_heading`.
     """
-    bench, turns = Bench(backend, seed), turns_of(recording, seconds, seed, reading)
+    bench = Bench(backend, seed)
+    turns = motion(recording, seconds, reading, read_heading, partial(generate_heading, seed=seed))
     integral, n_steps = turns.integral(), len(turns.velocity)
     truth = integral if turns.heading is None else turns.heading
     sensed = turns.velocity + np.radians(checks.finite("bias", bias))
@@ -83,7 +69,8 @@ def heading(
         if cue_every is not None:
             if turns.heading is None:
                 raise ValueError(
-                    "cue_every needs a true heading to show, and this recording has only a turn rate"
+                    "cue_every needs a true heading to show, and this recording has only a turn "
+                    "rate"
                 )
             interval = max(1, round(checks.positive("cue_every", cue_every) / DT))
             visible = (np.arange(n_steps) % interval >= interval - CUE_STEPS) & turns.known

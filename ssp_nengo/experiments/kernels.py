@@ -69,7 +69,8 @@ def kernels(*, neurons: int | None = None, backend: str | None = None, seed: int
             turn,
         ),
     }
-    metrics, trace = {}, {}
+    metrics: dict[str, float] = {}
+    trace: dict[str, np.ndarray] = {}
     for name, (draw, offsets) in cases.items():
         space = draw(checks.whole("seed", seed, least=0))
         curves = {"formula": space.kernel(offsets), "one_draw": space.similarity(offsets)}

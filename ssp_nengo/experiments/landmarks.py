@@ -66,7 +66,8 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
         "settled_deg": np.degrees(settled),
     }
     notes = [
-        f"the rival cue has strength {RIVAL}, and is 30 degrees (near) or 135 degrees (far) from the first"
+        f"the rival cue has strength {RIVAL}, and is 30 degrees (near) or 135 degrees (far) from "
+        "the first"
     ]
     return Result(metrics, trace, notes)
 

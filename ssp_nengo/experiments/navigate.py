@@ -1,5 +1,6 @@
 """Following a path in neurons: from velocity, from speed and turning, and with landmarks."""
 
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from ..recordings import Path2D, generate_path, read_path
 from ..recordings.tracks import DT
 from ..spaces import CyclicSSPSpace, HexagonalSSPSpace, SSPSpace, normalize
 from .compass import run_motion, speed_range
+from .motion import motion
 from .odometry import LOOK, Odometry, odometry, scatter_landmarks, sightings
 from .result import Result, experiment
 from .running import LEAD_IN, STRIDE, Bench, as_read, settled
@@ -31,32 +33,22 @@ N_GRID, N_PLACE = 9, 9
 DEFAULT_NEURONS = {"velocity": 8000, "pose": 12000, "landmarks": 24000}
 # A chip's core takes input from 4,096 neurons, and each place cell listens to the whole integrator.
 CHIP_NEURONS = {"velocity": 4000, "pose": 7000, "landmarks": 24000}
-N_FRAMES = 120  # of the similarity map
+N_FRAMES, N_PIXELS = 120, 60  # of the similarity map
 RAT = "sargolini"
 
 
-def _path(
-    recording: str | Path | Path2D | None, seconds: float | None, seed: int, reading: dict[str, Any]
-) -> Path2D:
-    if recording == RAT and not Path(RAT).exists():
-        rat = files(require("ratinabox", "the real rat's path")) / "data" / "sargolini.npz"
-        return read_path(str(rat), seconds=seconds, **reading)
-    if isinstance(recording, str | Path):
-        return read_path(recording, seconds=seconds, **reading)
-    if reading:
-        raise ValueError(
-            f"{', '.join(reading)}: not a setting of this experiment, or one that needs a recording file"
-        )
-    return recording or generate_path(60 if seconds is None else seconds, seed)
+def _ground(position: np.ndarray, margin: float) -> np.ndarray:
+    """The bounds of a path, grown on all sides by a part of its extent."""
+    room = (margin + 1e-6) * np.ptp(position, axis=0).max() + 1e-12
+    return np.column_stack([position.min(axis=0) - room, position.max(axis=0) + room])
 
 
 def space_for(position: np.ndarray, seed: int) -> HexagonalSSPSpace:
     """A hexagonal space whose scale and bounds suit a path."""
-    low, high = position.min(axis=0), position.max(axis=0)
-    extent = (high - low).max()
-    if not extent:
+    extent = np.ptp(position, axis=0).max()
+    if extent <= 1e-9 * np.abs(position).max():
         raise ValueError("the path never moves; check --x and --y")
-    bounds = np.column_stack([low - MARGIN * extent, high + MARGIN * extent])
+    bounds = _ground(position, MARGIN)
     return HexagonalSSPSpace(
         2, SSP_DIM, length_scale=extent / SCALES_ACROSS, bounds=bounds, seed=seed
     )
@@ -103,7 +95,12 @@ def navigate(
         raise ValueError(
             "bias acts on turning, which mode 'velocity' does not use; pass --mode pose"
         )
-    path = _path(recording, seconds, seed, reading)
+    if recording == RAT and not Path(RAT).exists():
+        recording = str(
+            files(require("ratinabox", "the real rat's path")) / "data" / "sargolini.npz"
+        )
+    generate = partial(generate_path, seed=checks.whole("seed", seed, least=0))
+    path = motion(recording, seconds, reading, read_path, generate)
     plane, sensed = space_for(path.position, seed), odometry(path, bias, speed_error, noise, seed)
     neurons = (
         (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode]
@@ -135,13 +132,14 @@ def navigate(
         "truth": truth,
         "estimate": data["position"],
         "error": error,
-        "bounds": plane.bounds,
+        "bounds": plane.require_bounds("navigating"),
     }
     notes = list(path.notes)
     if outside.any():
         notes.append(
-            f"the estimate left the space's bounds at {data['time'][outside][0]:.1f} s; where it cannot be "
-            "decoded, its error counts as the distance from the truth to the nearest bound"
+            f"the estimate left the space's bounds at {data['time'][outside][0]:.1f} s; where it "
+            "cannot be decoded, its error counts as the distance from the truth to the nearest "
+            "bound"
         )
     if mode != "velocity":
         metrics["heading_rms_error_deg"] = np.degrees(
@@ -149,7 +147,8 @@ def navigate(
         )
         if sensed.sideways > 0.05:
             notes.append(
-                f"{sensed.sideways:.0%} of the motion is sideways, which forward speed does not sense"
+                f"{sensed.sideways:.0%} of the motion is sideways, which forward speed does not "
+                "sense"
             )
     if landmarks is not None:
         alone, _ = _run(plane, path, sensed, "pose", None, neurons // 2, backend, seed)
@@ -164,23 +163,29 @@ def navigate(
             else np.nan,
         }
 
-    arena = np.column_stack([truth.min(axis=0) - 1e-9, truth.max(axis=0) + 1e-9])
-    for name in ("grid", "place"):
-        trace[f"{name}_maps"] = rate_maps(truth, data[name], STRIDE * DT, arena)
-    trace["gridness"] = np.array([gridness(rate_map) for rate_map in trace["grid_maps"]])
-    frames = np.linspace(0, len(truth) - 1, N_FRAMES).astype(int)
-    grid = np.dstack(np.meshgrid(*np.linspace(*trace["bounds"].T, 60).T, indexing="ij"))
-    trace |= {
-        "frames": frames,
-        "similarity": np.moveaxis(plane.encode(grid) @ data["ssp"][frames].T, -1, 0).astype(
-            np.float16
-        ),
-    }
-    return Result(
-        metrics | {"median_gridness": pd.Series(trace["gridness"]).median()} | path.counts | usage,
-        trace,
-        notes,
+    trace |= _pictures(plane, truth, data)
+    metrics["median_gridness"] = pd.Series(trace["gridness"]).median()
+    return Result(metrics | path.counts | usage, trace, notes)
+
+
+def _pictures(
+    plane: SSPSpace, truth: np.ndarray, data: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """The cells' rate maps and gridness, and frames of the output's similarity to every place."""
+    arena = _ground(truth, 0)
+    grid_maps, place_maps = (
+        rate_maps(truth, data[kind], STRIDE * DT, arena) for kind in ("grid", "place")
     )
+    frames = np.linspace(0, len(truth) - 1, N_FRAMES).astype(int)
+    x, y = (np.linspace(low, high, N_PIXELS) for low, high in plane.require_bounds("navigating"))
+    similarity = plane.encode(np.dstack(np.meshgrid(x, y, indexing="ij"))) @ data["ssp"][frames].T
+    return {
+        "grid_maps": grid_maps,
+        "place_maps": place_maps,
+        "gridness": np.array([gridness(rate_map) for rate_map in grid_maps]),
+        "frames": frames,
+        "similarity": np.moveaxis(similarity, -1, 0).astype(np.float16),
+    }
 
 
 def _errors(
@@ -252,9 +257,10 @@ def _run(
             bench.record("answers", world.output)
         bench.cue(integrator.cue, plane.encode(path.position[0]))
         bench.record("ssp", integrator.output, lambda rows: rows.astype(np.float32))
+        walked = SSPSpace(plane.phase_matrix, _ground(path.position, 0))
         for name, cells in (
             ("grid", GridCells(plane, N_GRID)),
-            ("place", PlaceCells(plane, N_PLACE)),
+            ("place", PlaceCells(walked, N_PLACE)),
         ):
             nengo.Connection(integrator.output, cells.input, synapse=FAST)
             bench.count_spikes(name, cells.ensemble.neurons)

@@ -1,5 +1,6 @@
 """Model head-direction cells beside real ones."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,10 @@ from ..extras import require
 from ..networks import HeadDirection, ThalamicCells
 from ..networks.tuned_cells import THALAMIC_RATE
 from ..networks.wiring import FAST
-from ..recordings import Spikes, Turns, read_spikes
+from ..recordings import Spikes, Turns, generate_heading, read_heading, read_spikes
 from ..recordings.tracks import DT
 from .compass import add_compass, angle_space, run_motion
-from .heading import turns_of
+from .motion import motion
 from .result import Result, experiment
 from .running import STRIDE, Bench
 
@@ -42,9 +43,8 @@ def cells(
     Without a recording, the motion is five generated minutes. `anticipation` is in seconds.
     """
     require("pynapple", "measuring tuning curves")
-    turns = turns_of(
-        recording, 300 if recording is None and seconds is None else seconds, seed, reading
-    )
+    generate = partial(generate_heading, seed=checks.whole("seed", seed, least=0))
+    turns = motion(recording, seconds, reading, read_heading, generate, usual_seconds=300)
     with Bench(backend, seed) as bench:
         lead = checks.positive("anticipation", anticipation, or_zero=True) + FAST
         compass = add_compass(bench, neurons, turns.velocity, turns.start, anticipation=lead)

@@ -21,7 +21,9 @@ MEMORY_SHARE = 0.65
 def add_recall(
     space: SSPSpace, items: np.ndarray, neurons: int
 ) -> tuple[list[nengo.Node], nengo.Node, nengo.Node]:
-    """In an open network: a port for each item's value, a port for the item to recall, and the answer."""
+    """In an open network: a port for each item's value, a port for the item to recall, and the
+    answer.
+    """
     n_memory = int(MEMORY_SHARE * checks.whole("neurons", neurons))
     store = Memory(space, n_memory, holds="unitary")
     ask = Bind(space, neurons - n_memory, a="unitary", b="unitary", invert_b=True)
@@ -61,7 +63,8 @@ def recall(
     keys = np.zeros((starts[-1], SSP_DIM))
     keys[asked_at] = items[item]
 
-    metrics, trace = {}, {"set_size": sizes[display], "period": np.array(period)}
+    metrics: dict[str, float] = {}
+    trace = {"set_size": sizes[display], "period": np.array(period)}
     for kernel in ("dirichlet", "gaussian"):
         space = CyclicSSPSpace(1, SSP_DIM, period=period, kernel=kernel, seed=seed)
         rows = np.zeros((starts[-1], MAX_ITEMS, SSP_DIM))

@@ -68,7 +68,10 @@ def settings_of(function: Callable[..., Result], *args: Any, **kwargs: Any) -> d
 
 
 def plain(value: Any) -> Any:
-    """`value` in JSON's types. NaN and infinity become None, and other objects their type's name."""
+    """`value` in JSON's types.
+
+    NaN and infinity become None, and other objects their type's name.
+    """
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, dict):

@@ -71,7 +71,7 @@ def _questions(
             np.mean((objects @ answer > INSIDE * weight * region @ space.encode(centre)) == inside)
         )
 
-    marks = {
+    marks: dict[str, tuple[np.ndarray, np.ndarray, Callable]] = {
         "object": (
             scene,
             objects[0],
@@ -121,7 +121,7 @@ def memory(
     asked = [
         q
         for size in np.repeat(SIZES, checks.whole("trials", trials))
-        for q in _questions(space, symbols, size, rng)
+        for q in _questions(space, symbols, int(size), rng)
     ]
     scenes, keys = np.array([q.scene for q in asked]), np.array([q.key for q in asked])
     n_cleanup = 0 if backend == "loihi" else int(CLEANUP_SHARE * checks.whole("neurons", neurons))
@@ -162,7 +162,7 @@ def memory(
         @ spiking[np.flatnonzero(kinds == "duplicate")[2 * trials]]
     )
     notes = [
-        f"a place counts within {TOLERANCE}; an object is present from a match of {PRESENT}, and in a "
-        f"region from {INSIDE} of the score at its centre"
+        f"a place counts within {TOLERANCE}; an object is present from a match of {PRESENT}, and "
+        f"in a region from {INSIDE} of the score at its centre"
     ]
     return Result(metrics | usage, trace, notes)

@@ -146,7 +146,7 @@ def survival(
         "runs": len(runs),
         "failed": len(failed),
     }
-    trace = {}
+    trace: dict[str, np.ndarray] = {}
     for kernel in KERNELS:
         for stage in ("spiking", "loihi"):
             curve = kernel_trial(kernel=kernel, stage=stage, task="bind", seed=seed).trace

@@ -72,7 +72,8 @@ def _check_names(name: str, given: set[str]) -> None:
         del parameters["path"]
     if unknown := given - set(parameters):
         raise ValueError(
-            f"experiment {name!r} has no setting {', '.join(sorted(unknown))}; it has {', '.join(parameters)}"
+            f"experiment {name!r} has no setting {', '.join(sorted(unknown))}; it has "
+            f"{', '.join(parameters)}"
         )
 
 
@@ -114,7 +115,7 @@ def sweep(
     Returns
     -------
     Result
-        ``tables["runs"]`` has a row for each run, and ``tables["summary"]`` the means and intervals.
+        ``tables["runs"]`` has a row a run, and ``tables["summary"]`` the means and intervals.
     """
     seeds = (
         list(seeds) if isinstance(seeds, Iterable) else list(range(checks.whole("seeds", seeds)))

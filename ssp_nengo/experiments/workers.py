@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
@@ -44,7 +44,7 @@ def _start_worker(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def run_locally(jobs: dict[int, Job], n_workers: int | None) -> Iterator[tuple[int, Outcome]]:
+def run_locally(jobs: dict[int, Job], n_workers: int | None) -> Generator[tuple[int, Outcome]]:
     """Yield outcomes as they come. Each worker is a pool of its own, so a death costs one run."""
 
     def new_worker() -> loky.ProcessPoolExecutor:
@@ -78,7 +78,7 @@ def run_locally(jobs: dict[int, Job], n_workers: int | None) -> Iterator[tuple[i
             worker.shutdown(kill_workers=True)
 
 
-def run_on_dask(jobs: dict[int, Job], scheduler: str) -> Iterator[tuple[int, Outcome]]:
+def run_on_dask(jobs: dict[int, Job], scheduler: str) -> Generator[tuple[int, Outcome]]:
     """Yield outcomes as they come from the workers of the scheduler at that address."""
     distributed = require("distributed", "--scheduler")
     try:

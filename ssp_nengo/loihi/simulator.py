@@ -96,8 +96,8 @@ class _Runner(StepRunner):
                 del self._watched[sender]
                 block = next(block for block in self.model.blocks if synapse in block.synapses)
                 warnings.warn(
-                    f"an input to {block.label} was clipped to its radius by t = {queue[-1][0]:g} s; "
-                    "scale the input down, or raise the radius or max_speed",
+                    f"an input to {block.label} was clipped to its radius by t = {queue[-1][0]:g} "
+                    "s; scale the input down, or raise the radius or max_speed",
                     stacklevel=2,
                 )
         super()._host2chip(sim)

@@ -1,6 +1,7 @@
 """Groups of neurons with chosen tuning, and decoders that allow for how spikes are noisy."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import nengo
 import numpy as np
@@ -15,7 +16,7 @@ MAX_RATE = 400.0  # Hz; the top of Nengo's default range, as error falls in prop
 SPIKE_NOISE = 29.0
 MAX_EVAL_POINTS = 2000  # kept on each ensemble, for connections that users add
 
-Kind = nengo.neurons.NeuronType
+Kind: TypeAlias = nengo.neurons.NeuronType
 
 
 def neuron_type() -> Kind:
@@ -51,7 +52,17 @@ class Cells:
         """Cells that start to fire at their intercept and reach `max_rates` at a drive of 1."""
         rates, intercepts = (np.broadcast_to(x, len(encoders)) for x in (max_rates, intercepts))
         checks.positive("max_rate", rates.min())
-        return cls(encoders, *kind.gain_bias(rates, intercepts), kind)
+        gain, bias = kind.gain_bias(rates, intercepts)
+        return cls(encoders, gain, bias, kind)
+
+    @classmethod
+    def joined(cls, groups: list["Cells"], order: np.ndarray) -> "Cells":
+        """Several groups as one, with their neurons in the given order."""
+        encoders, gain, bias = (
+            np.concatenate(arrays)[order]
+            for arrays in zip(*((g.encoders, g.gain, g.bias) for g in groups))
+        )
+        return cls(encoders, gain, bias, groups[0].kind)
 
     def __len__(self) -> int:
         return len(self.encoders)

@@ -54,8 +54,8 @@ class Encode(SSPNetwork):
         span = np.where(space.cyclic, space.period, SLACK * (bounds[:, 1] - bounds[:, 0]))
         if n_axes > 2 or np.abs(space.spectrum.frequencies * span).max() > 2 * np.pi * MAX_BAND:
             raise ValueError(
-                f"space must have one or two axes with at most {MAX_BAND} waves across each; narrow "
-                "the bounds, or encode the axes apart and Bind them"
+                f"space must have one or two axes with at most {MAX_BAND} waves across each; "
+                "narrow the bounds, or encode the axes apart and Bind them"
             )
         n_first = int(FIRST_SHARE * budget(n_neurons, 100 * n_axes**2) / n_axes)
         reach = np.where(space.cyclic, space.period, (bounds[:, 1] - bounds[:, 0]) / 2)

@@ -80,8 +80,8 @@ class LandmarkMap(SSPNetwork):
         super().__init__(pose.integrator.space, label, **kwargs)
         if self.on_chip:
             raise ValueError(
-                "LandmarkMap cannot run on Loihi: nengo-loihi computes PES errors, and what learned "
-                "connections feed, on the host. Use Pose alone there"
+                "LandmarkMap cannot run on Loihi: nengo-loihi computes PES errors, and what "
+                "learned connections feed, on the host. Use Pose alone there"
             )
         self._max_rate, self._range = max_rate, checks.positive("view_range", view_range)
         n_keys = CELLS_PER_LANDMARK * checks.whole("n_landmarks", n_landmarks) + N_FAMILIAR

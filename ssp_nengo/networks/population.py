@@ -91,7 +91,7 @@ class Population(SSPNetwork):
     def _add_discs(self, n_neurons: int, max_rate: float) -> None:
         """The constant part gets a disc too, scaled down because the points' constants add up."""
         spectrum = self.space.spectrum
-        share = spectrum.constant @ spectrum.constant
+        share = float(spectrum.constant @ spectrum.constant)
         scale = max(1, min(LONGEST_CONSTANT, share**-0.5) / RADIUS)
         constant = np.outer([1, 0], spectrum.constant)
         analysis = np.vstack([spectrum.analysis, constant / share / scale]) / RADIUS

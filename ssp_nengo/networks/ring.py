@@ -1,4 +1,4 @@
-"""A spiking ring attractor: the integrator inside `HeadDirection`, `PathIntegrator` and `Memory`."""
+"""A spiking ring attractor: the core of `HeadDirection`, `PathIntegrator` and `Memory`."""
 
 import nengo
 import numpy as np
@@ -46,31 +46,25 @@ class Ring:
         states = np.column_stack([phasors(2 * np.pi * samples[:, :1]), 2 * samples[:, 1] - 1])
         self.ensemble = design.cells.ensemble(states, label)
         self._cue_gain = CUE_RATE * design.tau
-        if on_chip():
-            self._synapse = ring_chip.synapse(design.tau)
-            self._recur_on_chip()
-        else:
+        if design.chip_weights is None:
             # Euler's method delays by exactly tau at any dt; the default adds dt / 2.
             self._synapse = nengo.Lowpass(design.tau, method="euler")
             link(self.ensemble, design.feedback, self.ensemble, STATE, self._synapse)
-
-    def _recur_on_chip(self) -> None:
-        design, neurons = self.design, self.ensemble.neurons
-        weights = design.cells.weights[:, STATE] @ design.feedback / DT
-        brakes = design.brakes
-        braking = ring_chip.pinned(weights[:, brakes], design.largest_weight)
-        handed = np.where(design.group < design.group.max() / 2, 1, -1)
-        weights = ring_chip.rounded(
-            weights, design.preferred, design.group, handed, design.largest_weight
+            return
+        self._synapse, neurons = ring_chip.synapse(design.tau), self.ensemble.neurons
+        # No other weight may exceed the largest recurrent one, which sets the rounding.
+        self._room = (
+            np.abs(design.chip_weights).max() / np.abs(design.cells.weights[:, STATE]).max()
         )
         # The brakes' axons are separate, or all weights would lose a bit to share their format.
-        for members, block in ((~brakes, weights[:, ~brakes]), (brakes, braking)):
-            transform = block * DT / design.cells.gain[:, None]
-            pre = neurons[np.flatnonzero(members)]
-            nengo.Connection(pre, neurons, transform=transform, synapse=self._synapse)
+        for members in map(np.flatnonzero, (~design.brakes, design.brakes)):
+            transform = design.chip_weights[:, members] * DT / design.cells.gain[:, None]
+            nengo.Connection(neurons[members], neurons, transform=transform, synapse=self._synapse)
 
     def turn_by(self, speed: nengo.Node) -> None:
         """Take the speed, in units of the top speed, from a node."""
+        if self.design.speed_trim != 1:
+            speed = mapped(speed, [[self.design.speed_trim]], "trimmed speed")
         feed(speed, self.ensemble, SPEED)
 
     def cue_from_node(self, phasor: nengo.Node) -> None:
@@ -78,10 +72,9 @@ class Ring:
         if not on_chip():
             feed(phasor, self.ensemble, STATE, self._cue_gain, self._synapse)
             return
-        # Copies share the pull, so that no weight exceeds the one that sets the rounding.
-        strongest = self._cue_gain * np.abs(self.design.cells.weights[:, STATE]).max()
-        copies = np.tile(np.eye(2), int(np.ceil(strongest / self.design.largest_weight)))
-        weights = self._cue_gain * self.ensemble.encoders[:, STATE] @ copies * 2 / copies.shape[1]
+        n_copies = int(np.ceil(self._cue_gain / self._room))  # they share the pull
+        copies = np.tile(np.eye(2), n_copies)
+        weights = self._cue_gain / n_copies * self.ensemble.encoders[:, STATE] @ copies
         source = mapped(phasor, copies.T, "cue copies")
         nengo.Connection(source, self.ensemble.neurons, transform=weights, synapse=None)
 
@@ -89,16 +82,13 @@ class Ring:
         """Be pulled towards the phasor that `decoders` read from `cells`."""
         decoders = self._cue_gain * decoders
         if on_chip():
-            room = (
-                self.design.largest_weight * DT / np.abs(self.design.cells.weights[:, STATE]).max()
-            )
-            decoders = decoders / np.maximum(1, np.linalg.norm(decoders, axis=0) / room)
+            decoders = decoders / np.maximum(1, np.linalg.norm(decoders, axis=0) / DT / self._room)
         link(cells, decoders, self.ensemble, STATE, self._synapse)
 
     def brake_by(self, cells: nengo.Ensemble, strength: np.ndarray) -> None:
-        """Apply the brakes as hard as a cue pulls, so that it turns the state without stretching it.
+        """Brake as hard as a cue pulls, so that it turns the state without stretching it.
 
-        A stretched ring turns too slowly. A chip's one synapse would apply them too late.
+        A stretched ring turns too slowly. A chip's one synapse would brake too late.
         """
         if on_chip():
             return
@@ -112,7 +102,7 @@ class Ring:
 
 
 def read_rings(rings: list[Ring], target: nengo.Node) -> None:
-    """Send each ring's phasor to a pair of dimensions, and the constant to one that is left over."""
+    """Send each ring's phasor to a pair of dimensions, and the constant to any left over."""
     reporting = rings[: N_CONSTANT * (target.size_in % 2)]
     for k, ring in enumerate(rings):
         read(ring.ensemble, ring.design.phasor, target[2 * k : 2 * k + 2])

@@ -9,6 +9,7 @@ from dataclasses import replace
 import nengo
 import numpy as np
 
+from .cells import Cells
 from .ring_fit import DT
 from .ring_tuning import Group
 
@@ -17,7 +18,9 @@ DECAY_STEPS = 4096  # a synapse loses a whole number of these parts of its curre
 # The largest bias, in currents that the largest weight delivers in one step. Past it the core
 # coarsens its weights further.
 BIAS_ROOM = 31.0
-LATENCY = 0.0065  # s, measured: a step at each hop, and neurons that spike only on whole steps
+LATENCY = 0.009  # s, measured: a step at each hop, and neurons that spike only on whole steps
+TRIAL_SPEEDS, TRIAL_STEPS = np.linspace(0.06, 0.6, 12), 1500  # where most turning happens
+TRIM_ROOM = 1.03  # of speed range, so that a trimmed input still is not clipped
 OVERSHOOT = 1.05  # the brakes' weights are clipped by this much, so that every core has the largest
 
 
@@ -32,7 +35,7 @@ def synapse(tau: float) -> nengo.Lowpass:
 
 
 def largest_weight(groups: list[Group], braking: np.ndarray, tau: float) -> float:
-    """The weight that the brakes will have: the largest, with room for all others and the biases."""
+    """The brakes' weight: the largest, with room for all the others and for the biases."""
     inputs = np.abs(np.vstack([group.cells.weights for group in groups]))
     bias = max(np.abs(group.cells.bias).max() for group in groups)
     brakes = inputs[:, 0].max() * np.abs(braking).max() / DT
@@ -48,27 +51,57 @@ def with_exact_speed(group: Group, largest: float) -> Group:
     )
 
 
-def rounded(
-    weights: np.ndarray, phases: np.ndarray, group: np.ndarray, handed: np.ndarray, largest: float
+def recurrent_weights(
+    cells: Cells, feedback: np.ndarray, phases: np.ndarray, member_of: np.ndarray, largest: float
 ) -> np.ndarray:
-    """Recurrent weights (post, pre), rounded so that errors cancel between neighbours.
+    """Weights (post, pre) in whole steps, rounded so that errors cancel between neighbours.
 
-    Within each class the remainder is carried on round the ring, starting opposite the
-    receiving neuron, so that any arc of active neurons delivers the right total. It goes the way
-    that the receiver is `handed`, or what is left would push the ring one way.
+    Within each class the remainder is carried on round the ring, starting opposite the receiving
+    neuron, so that any arc of active neurons delivers the right total. For mirror images it goes
+    the other way, or what is left would push the ring round. The last class are the brakes.
     """
-    step, out = largest / LEVELS, np.empty_like(weights)
-    rows = np.arange(len(weights))[:, None]
-    for members in (np.flatnonzero(group == g) for g in np.unique(group)):
-        behind = (handed[:, None] * (phases[members] - phases[:, None]) + np.pi + 1e-9) % (
-            2 * np.pi
-        )
-        columns = members[np.argsort(behind, axis=1)]
-        totals = np.round(np.cumsum(weights[rows, columns], axis=1) / step)
-        out[rows, columns] = np.diff(totals, axis=1, prepend=0) * step
-    return out
+    exact, step = cells.weights[:, :2] @ feedback / DT, largest / LEVELS
+    weights, rows = np.empty_like(exact), np.arange(len(exact))
+    size = np.hypot(*feedback)  # within a class, the smaller for neurons that fire more
+    way = np.where(member_of < member_of.max() / 2, 1, -1)[:, None]
+    for members in (np.flatnonzero(member_of == k) for k in range(member_of.max())):
+        behind = (way * (phases[members] - phases[:, None]) + np.pi + 1e-9) % (2 * np.pi)
+        owed = np.zeros(len(exact))
+        for column in members[np.argsort(behind, axis=1)].T:
+            wanted = exact[rows, column] + owed * size[column]
+            weights[rows, column] = np.round(wanted / step) * step
+            owed = (wanted - weights[rows, column]) / size[column]
+    braking = exact[:, member_of == member_of.max()]
+    braking *= OVERSHOOT * largest / np.abs(braking).max()
+    weights[:, member_of == member_of.max()] = braking.clip(-largest, largest)
+    return weights
 
 
-def pinned(weights: np.ndarray, largest: float) -> np.ndarray:
-    """The brakes' weights, scaled and clipped so that many of them are exactly `largest`."""
-    return np.clip(weights * OVERSHOOT * largest / np.abs(weights).max(), -largest, largest)
+def speed_trim(
+    cells: Cells, weights: np.ndarray, state: np.ndarray, top_speed: float, tau: float
+) -> float:
+    """What the speed must be multiplied by, from a run of the ring with these very weights."""
+    speeds = TRIAL_SPEEDS[:, None]
+    spikes = np.zeros((len(speeds), len(cells)))
+    neurons = cells.kind.make_state(spikes.size, rng=np.random.RandomState(0))
+    # The speed arrives as the spikes of two neurons, whose ripple matters.
+    totals = np.floor(np.arange(TRIAL_STEPS + 1) * (1 + np.stack([speeds, -speeds])) / 2)
+    pulses = np.diff(totals[0] - totals[1])
+    current = cells.weights[:, 0] + speeds * cells.weights[:, 2]
+    outgoing, readings = (DT * weights.T).astype(np.float32), []
+    for pulse in pulses.T:
+        cells.kind.step(DT, (current + cells.bias).ravel(), spikes.ravel(), **neurons)
+        arriving = spikes.astype(np.float32) @ outgoing + pulse[:, None] * cells.weights[:, 2]
+        current += DT / tau * (arriving - current)
+        readings.append(spikes @ state.T @ [1, 1j])
+    times = DT * np.arange(TRIAL_STEPS)[:, None]
+    seen = (np.array(readings) * np.exp(-1j * top_speed * times * TRIAL_SPEEDS)).reshape(
+        10, -1, len(speeds)
+    )
+    slopes = np.polyfit(
+        times.reshape(10, -1).mean(axis=1)[1:],
+        np.unwrap(np.angle(seen.mean(axis=1)), axis=0)[1:],
+        1,
+    )[0]
+    gain = 1 + slopes.sum() / (top_speed * TRIAL_SPEEDS.sum())
+    return float(min(1 / gain, TRIM_ROOM) / TRIM_ROOM)

@@ -16,7 +16,6 @@ from .cells import Cells, Kind
 from .tiling import cycle, phasors
 
 CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
-BRAKE_SHARE, MIN_BRAKES = 0.08, 12
 
 _HALF_CIRCLE = np.cos(np.linspace(0, np.pi, 2000))
 
@@ -45,7 +44,7 @@ class Recipe(NamedTuple):
 
 # The first class mostly holds the phasor and the second turns it. More classes fit steady turns
 # a little better, but add noise and follow changing speeds worse.
-CPU = Recipe((Tuning(0.0, 0.2), Tuning(0.5, 0.4)), 0.1, 0.5, 0.1, 1.3, np.radians(25), 0.6, 0.03)
+CPU = Recipe((Tuning(0.0, 0.2), Tuning(0.5, 0.4)), 0.08, 0.8, 0.1, 1.3, np.radians(25), 0.6, 0.03)
 # A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
 CHIP = Recipe(
     (Tuning(0.1, 0.21), Tuning(0.36, 0.62)), 0.37, 0.9, 0.045, 0.57, np.radians(45), 0.45, 0.3

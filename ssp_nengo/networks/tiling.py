@@ -35,7 +35,7 @@ def plane_lattices(n: int, count: int) -> np.ndarray:
     across = index * steps % n
     gaps = np.hypot(np.minimum(index, n - index), np.minimum(across, n - across)).min(axis=1)
     best = steps[np.argsort(-gaps, kind="stable")[:count], 0]
-    return np.array([np.arange(n)[:, None] * [1, step] % n / n for step in best])
+    return np.array([np.arange(n)[:, None] * [1, step] % n / n for step in best]) + 0.5 / n
 
 
 def cycle(n: int, values: np.ndarray) -> np.ndarray:

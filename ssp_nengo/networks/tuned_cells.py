@@ -12,7 +12,8 @@ from .cells import Cells
 from .tiling import phasors, preferred_points, scatter
 from .wiring import SSPNetwork, feed, mapped
 
-# Medians of 19 cells in the mouse's anterodorsal thalamus (Peyrache et al. 2015, Nat Neurosci 18:569).
+# Medians of 19 cells in the mouse's anterodorsal thalamus (Peyrache et al. 2015, Nat Neurosci
+# 18:569).
 THALAMIC_RATE, THALAMIC_WIDTH, THALAMIC_VECTOR_LENGTH = 12.6, 60.0, 0.75
 FIELD_THRESHOLD = 0.35  # the similarity at a place field's edge; above the side lobes
 GRID_THRESHOLD = 0.15

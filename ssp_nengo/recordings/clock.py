@@ -21,8 +21,8 @@ def read_times(
         rate = table.rate if rate is None else rate
         if rate is None:
             raise ValueError(
-                f"none of the columns {listed(table)} is named as time; name one with --time, or give "
-                "the samples per second with --rate"
+                f"none of the columns {listed(table)} is named as time; name one with --time, or "
+                "give the samples per second with --rate"
             )
         rows = table.frame.index.to_numpy()
         evenly = (
@@ -49,22 +49,26 @@ def read_times(
     if np.any(steps < 0):
         at = known[np.argmax(steps < 0) + 1]
         raise ValueError(
-            f"time runs backwards at row {table.frame.index[at]}, to {values.iloc[at]}; sort the rows or "
-            "split the file there"
+            f"time runs backwards at row {table.frame.index[at]}, to {values.iloc[at]}; sort the "
+            "rows or split the file there"
         )
     if not np.any(steps > 0):
         raise ValueError(f"column {name!r} needs at least two different times")
     step = np.median(steps[steps > 0])
     if not FASTEST < step < (SLOWEST if stated else SLOWEST_UNSTATED):
         raise ValueError(
-            f"samples in column {name!r} are {step:g} s apart and span {steps.sum():g} s, so it is probably not in "
-            f"{unit.name if unit else 'seconds'}; pass its unit, as in --units ms, or --rate if it counts frames"
+            f"samples in column {name!r} are {step:g} s apart and span {steps.sum():g} s, so it "
+            f"is probably not in {unit.name if unit else 'seconds'}; pass its unit, as in --units "
+            "ms, or --rate if it counts frames"
         )
     return times - times[known[0]]
 
 
 def _from_clock(values: pd.Series, name: str) -> np.ndarray:
-    """Date-times or times of day. Only differences matter, and ambiguous dates must agree on them."""
+    """Date-times or times of day.
+
+    Only differences matter, and ambiguous dates must agree on them.
+    """
     if pd.api.types.is_datetime64_any_dtype(values):
         return (values - values.min()).dt.total_seconds().to_numpy()
     text = values.astype("string").str.strip().str.replace(",", ".")
@@ -83,6 +87,7 @@ def _from_clock(values: pd.Series, name: str) -> np.ndarray:
     bad = stamps.isna() & text.notna()
     if bad.any():
         raise ValueError(
-            f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a time"
+            f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a "
+            "time"
         )
     return (stamps - stamps.min()).dt.total_seconds().to_numpy()

@@ -33,10 +33,11 @@ _GYRO, _ACCEL = (
     r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)",
     r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)",
 )
+_TURNING = "(angular|yaw|turn|turning|heading)"
 ROLES = {
     "time": r"(.* )?(t|time|times|timestamps?|time stamps?|datetime|date)|",
     "heading": r"(.* )?(heading|hd|direction|angle|yaw|azimuth|orientation|theta|bearing)",
-    "turn rate": r"(.* )?((angular|yaw|turn|turning|heading) (head )?(velocity|speed|rate)|ahv|omega|gyro)",
+    "turn rate": rf"(.* )?({_TURNING} (head )?(velocity|speed|rate)|ahv|omega|gyro)",
     **{f"gyro {a}": rf"{_GYRO} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
     **{f"accel {a}": rf"{_ACCEL} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
     **{

@@ -106,7 +106,7 @@ def _first_data_row(layout: _Layout) -> int:
 
 def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
     """The columns' names from the lines above the data, or none."""
-    lines = sorted(reversed(above), key=lambda line: line.lstrip().startswith(COMMENTS))
+    lines = sorted(above[::-1], key=lambda line: line.lstrip().startswith(COMMENTS))
     if layout.separator == r"\s+":  # keep "time (s)" in one piece
         lines = [re.sub(r"\s+(?=[(\[])", "", line) for line in lines]
         rows = [re.split(r"\s{2,}", line.strip("#%/ ")) for line in lines]

@@ -71,18 +71,19 @@ def read_heading(
         rates = None if named and velocity is None else _rates(table, velocity, times, known_units)
         if angles is None and rates is None:
             raise ValueError(
-                f"none of the columns {columns.listed(table)} is named as a heading or a turn rate; "
-                "name one with --heading or --velocity"
+                f"none of the columns {columns.listed(table)} is named as a heading or a turn "
+                "rate; name one with --heading or --velocity"
             )
         resampler = Resampler(times, [c for c in (angles, rates) if c is not None], seconds)
         truth = None if angles is None else resampler.angle(angles, smooth)
-        turning = (
-            resampler.rate(rates) if truth is None or rates is not None else np.diff(truth) / DT
-        )
+        if rates is not None:
+            turning = resampler.rate(rates)
+        elif truth is not None:
+            turning = np.diff(truth) / DT
         if np.median(np.abs(turning)) > MAX_USUAL_SPEED:
             raise ValueError(
-                f"it turns at a median of {np.degrees(np.median(np.abs(turning))):.0f} deg/s, so a unit is "
-                "probably wrong; pass the right ones with --units"
+                f"it turns at a median of {np.degrees(np.median(np.abs(turning))):.0f} deg/s, so "
+                "a unit is probably wrong; pass the right ones with --units"
             )
     notes = table.notes + resampler.notes
     if truth is None:
@@ -123,8 +124,8 @@ def _rates(
     accel = [columns.with_role(table, f"accel {axis}") for axis in "xyz"]
     if any(len(names) != 1 for names in accel):
         raise ValueError(
-            f"it has three gyro axes but not one accelerometer to show which way is up; name the vertical "
-            f"axis, as in --velocity {gyro[2]!r}"
+            "it has three gyro axes but not one accelerometer to show which way is up; name the "
+            f"vertical axis, as in --velocity {gyro[2]!r}"
         )
     table.notes.append("took the turn rate about gravity from the gyro and the accelerometer")
     return sensors.turn_about_gravity(
@@ -162,7 +163,8 @@ def read_path(
             names = choose(table, "x", x, "--x"), choose(table, "y", y, "--y")
             if None in names:
                 raise ValueError(
-                    f"the columns {columns.listed(table)} hold no x and y; name them with --x and --y"
+                    f"the columns {columns.listed(table)} hold no x and y; name them with --x and "
+                    "--y"
                 )
             axes = [table.numbers(str(name)) for name in names]
         resampler = Resampler(times, axes if angles is None else [*axes, angles], seconds)
@@ -203,7 +205,8 @@ def read_spikes(
         ]
         if angles is None or not cells:
             raise ValueError(
-                f"it needs a heading and columns of counts named like 'cell 1', got {columns.listed(table)}"
+                "it needs a heading and columns of counts named like 'cell 1', got "
+                f"{columns.listed(table)}"
             )
         counts = np.column_stack([table.numbers(name) for name in cells])
         if not np.all((counts >= 0) & (counts % 1 == 0)):

@@ -63,9 +63,11 @@ def heading_from_parts(table: Table, parts: str | None) -> np.ndarray:
     names = [name.strip() for name in (parts or "").split(",")]
     if len(names) != 2 or names[0] == names[1]:
         raise ValueError(
-            f"name two of the body parts {body_parts(table)}, the rear one first, as in --parts neck,nose"
+            f"name two of the body parts {body_parts(table)}, the rear one first, as in --parts "
+            "neck,nose"
         )
     table.notes.append(
-        f"took the heading from {names[0]} to {names[1]}; likelihoods below {MIN_LIKELIHOOD} are gaps"
+        f"took the heading from {names[0]} to {names[1]}; likelihoods below {MIN_LIKELIHOOD} are "
+        "gaps"
     )
     return np.angle(part_position(table, names[1]) - part_position(table, names[0]))

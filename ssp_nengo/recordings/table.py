@@ -33,8 +33,9 @@ class Table:
             bad = column.isna() & ~text.str.lower().isin(MISSING)
             if bad.any():
                 raise ValueError(
-                    f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a "
-                    f"plain number with {self.decimal!r} as its decimal mark; fix or empty that cell"
+                    f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is "
+                    f"not a plain number with {self.decimal!r} as its decimal mark; fix or empty "
+                    "that cell"
                 )
         values = column.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan)

@@ -69,8 +69,9 @@ def n_steps(seconds: float) -> int:
     """The steps in a run of `seconds`."""
     if checks.positive("seconds", seconds) > MAX_SECONDS:
         raise ValueError(
-            f"a run of {seconds:g} s is past the limit of {MAX_SECONDS} s; pass a smaller --seconds or, if a "
-            "recording's times are not in seconds, their unit, as in --units ms"
+            f"a run of {seconds:g} s is past the limit of {MAX_SECONDS} s; pass a smaller "
+            "--seconds or, if a recording's times are not in seconds, their unit, as in --units "
+            "ms"
         )
     return max(1, round(seconds / DT))
 
@@ -124,7 +125,10 @@ class Resampler:
         )
 
     def angle(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
-        """The same for an angle, which comes out unwrapped. Gaps are crossed the short way round."""
+        """The same for an angle, which comes out unwrapped.
+
+        Gaps are crossed the short way round.
+        """
         values = values.copy()
         kept = values[self._rows]
         # An angle that was unwrapped already knows how far it turned in a gap.

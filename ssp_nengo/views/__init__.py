@@ -2,5 +2,5 @@
 
 import lazy_loader
 
-# The live views do not need Matplotlib, so names load on first use.
+# Names load on first use, so that a GUI script does not wait for the figures.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

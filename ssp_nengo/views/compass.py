@@ -147,7 +147,7 @@ def calibrate(result: Any) -> Figure:
     ax.set(
         xlabel="time (s)",
         ylabel="error (°)",
-        title=f"Gain in darkness: {metrics['gain_before']:.3f} before, {metrics['gain_after']:.3f} after",
+        title=f"Gain: {metrics['gain_before']:.3f} before, {metrics['gain_after']:.3f} after",
     )
     return figure
 

@@ -89,9 +89,8 @@ def kernels(result: Any) -> Figure:
     for k, (name, title) in enumerate(
         (("gaussian", "normal sampling"), ("dirichlet", "uniform sampling")), 1
     ):
-        polar: Any = bottom.add_subplot(
-            1, 2, k, projection="polar", title=f"Chouinard, Figure 1: {title} (d = 100, B = 5)"
-        )
+        polar: Any = bottom.add_subplot(1, 2, k, projection="polar")
+        polar.set_xlabel(f"Chouinard, Figure 1: {title} (d = 100, B = 5)", fontsize="large")
         layers(polar, name)
         polar.set(
             theta_zero_location="N", rlim=(-0.5, 1.05), rticks=[0, 0.5, 1], rlabel_position=110

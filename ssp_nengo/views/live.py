@@ -12,16 +12,30 @@ from typing import Self
 
 import nengo
 import numpy as np
+from matplotlib import colormaps
+from PIL import Image
 
 from ..spaces import SSPSpace
 
 FRAME = 0.04  # s
 SILENT = 0.1  # a vector shorter than this has no direction worth drawing
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00")
-N_ANGLES, N_PIXELS, N_HUES = 48, 32, 12
-_SVG = '<svg width="100%" height="100%" viewBox="{}" font-size="15" text-anchor="middle" fill="none">{}</svg>'
-_DIAL = "-125 -110 250 240"
-_RIM = '<circle r="100" stroke="#bbb"/>'
+N_ANGLES, N_PIXELS, N_HUES, N_SHADES = 48, 32, 12, 16
+RIM = "#bbb"
+
+
+def _tag(name: str, content: str = "", /, **attributes: object) -> str:
+    listed = " ".join(f'{key.replace("_", "-")}="{value}"' for key, value in attributes.items())
+    return f"<{name} {listed}>{content}</{name}>"
+
+
+def _picture(content: str, captions: Sequence[str]) -> str:
+    """Content within 105 of the origin, over a row of captions in the sources' colours."""
+    for k, caption in enumerate(captions):
+        x = round((k + 0.5) * 250 / len(captions) - 125)
+        content += _tag("text", escape(caption), x=x, y=124, fill=COLOURS[k])
+    style = {"font_size": 15, "text_anchor": "middle", "fill": "none"}
+    return _tag("svg", content, width="100%", height="100%", viewBox="-125 -110 250 240", **style)
 
 
 class _View(nengo.Node):
@@ -60,7 +74,7 @@ class _View(nengo.Node):
 
 
 def _turns(vectors: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    """The angle of each vector in turns, between the nodes of `grid`'s SSPs; NaN if it is silent."""
+    """Each vector's angle in turns, between the nodes of `grid`'s SSPs; NaN if it is silent."""
     scores = vectors @ grid
     best, rows = scores.argmax(axis=1), np.arange(len(scores))
     before, top, after = (scores[rows, (best + step) % grid.shape[1]] for step in (-1, 0, 1))
@@ -75,33 +89,26 @@ def _circle(space: SSPSpace, n: int) -> np.ndarray:
     return space.encode(np.arange(n)[:, None] / n * space.period).T
 
 
-def _captions(texts: Sequence[str]) -> str:
-    step = 250 / len(texts)
-    return "".join(
-        f'<text x="{(k + 0.5) * step - 125:.0f}" y="124" fill="{COLOURS[k]}">{escape(text)}</text>'
-        for k, text in enumerate(texts)
-    )
-
-
 def _needles(space: SSPSpace, names: Sequence[str], face: str) -> Callable[[np.ndarray], str]:
     grid = _circle(space, 24 * int(space.harmonics.max()))
 
     def draw(vectors: np.ndarray) -> str:
-        turns, lines, texts = _turns(vectors, grid), "", []
-        for k, (name, turn) in enumerate(zip(names, turns)):
-            texts.append(f"{name} -" if np.isnan(turn) else f"{name} {round(360 * turn) % 360}°")
-            if not np.isnan(turn):
-                style = f'stroke="{COLOURS[k]}" stroke-width="{3 + 4 * (len(names) - 1 - k)}"'
-                lines += (
-                    f'<path d="M0 0H{80 + 5 * k}" {style} transform="rotate({-360 * turn:.1f})"/>'
+        content, captions = face, []
+        for k, (name, degrees) in enumerate(zip(names, 360 * _turns(vectors, grid))):
+            captions.append(f"{name} -" if np.isnan(degrees) else f"{name} {round(degrees) % 360}°")
+            if not np.isnan(degrees):
+                style = {"stroke": COLOURS[k], "stroke_width": 3 + 4 * (len(names) - 1 - k)}
+                content += _tag(
+                    "path", d=f"M0 0H{80 + 5 * k}", transform=f"rotate({-degrees:.1f})", **style
                 )
-        return _SVG.format(_DIAL, face + lines + _captions(texts))
+        return _picture(content, captions)
 
     return draw
 
 
-def _points(x: np.ndarray, y: np.ndarray) -> str:
-    return " ".join(map(str, np.column_stack([x, y]).round().astype(int).ravel().tolist()))
+def _line(shape: str, x: np.ndarray, y: np.ndarray, colour: str, width: int) -> str:
+    points = " ".join(map(str, np.column_stack([x, y]).round().astype(int).ravel().tolist()))
+    return _tag(shape, points=points, stroke=colour, stroke_width=width)
 
 
 class Compass(_View):
@@ -110,7 +117,9 @@ class Compass(_View):
     def __init__(
         self, space: SSPSpace, names: Sequence[str] = ("decoded",), label: str = "compass"
     ) -> None:
-        super().__init__(space, names, _needles(space, names, _RIM), label)
+        super().__init__(
+            space, names, _needles(space, names, _tag("circle", r=100, stroke=RIM)), label
+        )
 
 
 class HueWheel(_View):
@@ -119,10 +128,18 @@ class HueWheel(_View):
     def __init__(
         self, space: SSPSpace, names: Sequence[str] = ("hue",), label: str = "hue"
     ) -> None:
-        arc = 200 * np.pi / N_HUES
-        face = "".join(
-            f'<circle r="100" stroke="hsl({hue},80%,55%)" stroke-width="14" stroke-dasharray="{arc:.0f} 999" transform="rotate({-hue - 180 // N_HUES})"/>'
-            for hue in range(0, 360, 360 // N_HUES)
+        step = 360 // N_HUES
+        arcs = (
+            _tag(
+                "circle",
+                r=100,
+                stroke=f"hsl({hue},80%,55%)",
+                transform=f"rotate({-hue - step // 2})",
+            )
+            for hue in range(0, 360, step)
+        )
+        face = _tag(
+            "g", "".join(arcs), stroke_width=14, stroke_dasharray=f"{200 * np.pi / N_HUES:.0f} 999"
         )
         super().__init__(space, names, _needles(space, names, face), label)
 
@@ -133,19 +150,18 @@ class Ring(_View):
     def __init__(
         self, space: SSPSpace, names: Sequence[str] = ("similarity",), label: str = "ring"
     ) -> None:
-        grid, directions = (
-            _circle(space, N_ANGLES),
-            np.exp(-2j * np.pi * np.arange(N_ANGLES) / N_ANGLES),
+        grid = _circle(space, N_ANGLES)
+        directions = np.exp(-2j * np.pi * np.arange(N_ANGLES) / N_ANGLES)
+        face = _tag("circle", r=100, stroke=RIM) + _tag(
+            "circle", r=50, stroke=RIM, stroke_dasharray=3
         )
-        face = _RIM + '<circle r="50" stroke="#bbb" stroke-dasharray="3"/>' + _captions(names)
 
         def draw(vectors: np.ndarray) -> str:
             outlines = 50 * (1 + (vectors @ grid).clip(-1, 1.15)) * directions
             shapes = (
-                f'<polygon points="{_points(z.real, z.imag)}" stroke="{colour}" stroke-width="3"/>'
-                for z, colour in zip(outlines, COLOURS)
+                _line("polygon", z.real, z.imag, colour, 3) for z, colour in zip(outlines, COLOURS)
             )
-            return _SVG.format(_DIAL, face + "".join(shapes))
+            return _picture(face + "".join(shapes), names)
 
         super().__init__(space, names, draw, label)
 
@@ -158,16 +174,15 @@ class KernelPlot(_View):
     ) -> None:
         n = 2 * N_ANGLES
         grid, turns = _circle(space, n), np.arange(n) / n
-        face = '<path d="M-120 50H120" stroke="#bbb"/>' + _captions(names)
 
         def draw(vectors: np.ndarray) -> str:
             centre = np.nan_to_num(_turns(vectors[:1], grid))
-            curves = [space.kernel((turns - centre)[:, None] * space.period), *(vectors[1:] @ grid)]
-            lines = (
-                f'<polyline points="{_points(240 * turns - 120, 50 - 140 * np.roll(curve, n // 2).clip(-0.4, 1.1))}" stroke="{COLOURS[k]}" stroke-width="{2 if k else 6}"/>'
-                for k, curve in enumerate(curves)
-            )
-            return _SVG.format(_DIAL, face + "".join(lines))
+            formula = space.kernel((turns - centre)[:, None] * space.period)
+            content = _tag("path", d="M-120 50H120", stroke=RIM)
+            for k, curve in enumerate([formula, *(vectors[1:] @ grid)]):
+                heights = 50 - 140 * np.roll(curve, n // 2).clip(-0.4, 1.1)
+                content += _line("polyline", 240 * turns - 120, heights, COLOURS[k], 2 if k else 6)
+            return _picture(content, names)
 
         super().__init__(space, names, draw, label)
 
@@ -175,7 +190,7 @@ class KernelPlot(_View):
 class HeatMap(_View):
     """The similarity of a vector to every point of a bounded plane, brightest at `brightest`.
 
-    The caption gives the best point. A second SSP, such as the truth, is drawn as a circle.
+    The caption gives the best pixel. A second SSP, such as the truth, is drawn as a circle.
     """
 
     def __init__(
@@ -185,41 +200,30 @@ class HeatMap(_View):
         brightest: float = 1.0,
         label: str = "map",
     ) -> None:
-        from matplotlib import colormaps
-        from PIL import Image
-
         if space.domain_dim != 2:
             raise ValueError(f"space must have two axes, got {space}")
         (left, right), (bottom, top) = space.require_bounds("a heat map")
         centres = (np.arange(N_PIXELS) + 0.5) / N_PIXELS
-        points = np.dstack(
-            np.meshgrid(left + (right - left) * centres, top + (bottom - top) * centres)
-        ).reshape(-1, 2)
-        grid, palette = (
-            space.encode(points).T.astype(np.float32),
-            colormaps["magma"](np.linspace(0, 1, 16), bytes=True)[:, :3],
-        )
+        pixels = np.dstack(np.meshgrid(centres, centres)).reshape(-1, 2)
+        points = [left, top] + pixels * [right - left, bottom - top]
+        grid = space.encode(points).T.astype(np.float32)
+        palette = colormaps["magma"](np.linspace(0, 1, N_SHADES), bytes=True)[:, :3].tobytes()
 
         def draw(vectors: np.ndarray) -> str:
             scores = vectors.astype(np.float32) @ grid
-            image, buffer = (
-                Image.fromarray(
-                    (15.9 * (scores[0] / brightest).clip(0, 1))
-                    .astype(np.uint8)
-                    .reshape(N_PIXELS, -1)
-                ),
-                io.BytesIO(),
-            )
-            image.putpalette(palette.tobytes())
-            image.save(buffer, "png")
-            body = f'<image x="-105" y="-105" width="210" height="210" href="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"/>'
+            shades = (N_SHADES * scores[0] / brightest).clip(0, N_SHADES - 1).astype(np.uint8)
+            image = Image.fromarray(shades.reshape(N_PIXELS, -1))
+            image.putpalette(palette)
+            image.save(buffer := io.BytesIO(), "png")
+            source = f"data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}"
+            content = _tag("image", x=-105, y=-105, width=210, height=210, href=source)
             best = scores.argmax(axis=1)
-            for row, column in zip(*np.divmod(best[1:], N_PIXELS)):
-                body += f'<circle cx="{210 * centres[column] - 105:.0f}" cy="{210 * centres[row] - 105:.0f}" r="9" stroke="{COLOURS[1]}" stroke-width="2"/>'
-            texts = [
+            for x, y in np.round(210 * pixels[best[1:]] - 105):
+                content += _tag("circle", cx=x, cy=y, r=9, stroke=COLOURS[1], stroke_width=2)
+            captions = [
                 f"{name} {x:.1f}, {y:.1f}" if score > SILENT else f"{name} -"
                 for name, (x, y), score in zip(names, points[best], scores.max(axis=1))
             ]
-            return _SVG.format(_DIAL, body + _captions(texts))
+            return _picture(content, captions)
 
         super().__init__(space, names, draw, label)

@@ -13,10 +13,10 @@ from .studies import survival_figures
 STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem}
 img{max-width:100%}table{border-collapse:collapse;font-size:.85rem}
 td,th{padding:.15rem .6rem;border-bottom:1px solid #ddd;text-align:right}"""
-METHOD = """SSPs pass through a network, whose output is read through a 10 ms filter at single moments.
-Each moment's similarity to the SSPs around the true point is a kernel, and <i>distance</i> is its
-RMS gap to the formula. Figures and tables give means and 95% confidence intervals over seeds.
-The <i>loihi</i> stage is nengo-loihi's emulator, not hardware."""
+METHOD = """SSPs pass through a network, whose output is read through a 10 ms filter at single
+moments. Each moment's similarity to the SSPs around the true point is a kernel, and <i>distance</i>
+is its RMS gap to the formula. Figures and tables give means and 95% confidence intervals over
+seeds. The <i>loihi</i> stage is nengo-loihi's emulator, not hardware."""
 CAPTIONS = {
     "survival": ("The kernels", "One moment of a binding network's output, over the formula."),
     "sources": (
@@ -37,7 +37,8 @@ CAPTIONS = {
 def _image(figure: Figure, caption: str) -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=100)
-    return f'<img alt="{escape(caption)}" src="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
+    data = base64.b64encode(buffer.getvalue()).decode()
+    return f'<img alt="{escape(caption)}" src="data:image/png;base64,{data}">'
 
 
 def html_report(result: Any) -> str:
@@ -57,7 +58,8 @@ def html_report(result: Any) -> str:
         .fillna("")
     )
     parts = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Kernel survival</title><style>{STYLE}</style>',
+        '<!doctype html><html lang="en"><meta charset="utf-8">',
+        f"<title>Kernel survival</title><style>{STYLE}</style>",
         f"<h1>Do SSP kernels survive neurons?</h1><p>{METHOD}</p>",
         pd.Series({**result.metrics, **result.settings}, dtype=object)
         .map(lambda v: f"{v:.3g}" if isinstance(v, float) else v)
