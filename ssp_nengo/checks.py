@@ -59,7 +59,7 @@ def per_axis(name: str, value: ArrayLike, n_axes: int, allow_inf: bool = False) 
     """One positive number for each axis, given once or axis by axis."""
     array = real(name, value)
     if array.shape not in ((), (1,), (n_axes,)):
-        raise ValueError(f"{name} must be one number or one for each of {n_axes} axes, got {value}")
+        raise ValueError(f"{name} must be one number or one for each of {n_axes} axes, got {array}")
     if not np.all((array > 0) & (allow_inf | np.isfinite(array))):
-        raise ValueError(f"{name} must be positive and finite, got {value}")
+        raise ValueError(f"{name} must be positive and finite, got {array}")
     return np.broadcast_to(array, n_axes).copy()

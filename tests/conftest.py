@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -33,6 +35,19 @@ def space(request):
 @pytest.fixture
 def angles():
     return SPACES["angle"]()
+
+
+@pytest.fixture
+def real_recording():
+    """The path of a real recording, from a ``shared/data`` folder beside the checkout."""
+
+    def find(name):
+        path = Path(__file__).parents[2] / "shared" / "data" / name
+        if not path.exists():
+            pytest.skip(f"the recording {name} is not distributed with the project")
+        return path
+
+    return find
 
 
 @pytest.fixture

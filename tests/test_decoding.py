@@ -2,12 +2,9 @@
 
 import numpy as np
 import pytest
+from helpers import points_in
 
 import ssp_nengo as ssp
-
-
-def points_in(space, rng, n):
-    return rng.uniform(*space.bounds.T, (n, space.domain_dim))
 
 
 def test_clean_ssps_decode_exactly(space, rng):

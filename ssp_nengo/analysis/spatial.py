@@ -21,7 +21,9 @@ def rate_maps(
 
     def total(weights: np.ndarray) -> np.ndarray:
         return ndimage.gaussian_filter(
-            np.histogram2d(*position.T, n_bins, bounds, weights=weights)[0], smooth, mode="constant"
+            np.histogramdd(position, n_bins, bounds.tolist(), weights=weights)[0],
+            smooth,
+            mode="constant",
         )
 
     seconds = total(np.full(len(position), step))
@@ -51,7 +53,7 @@ def gridness(rate_map: np.ndarray) -> float:
     image = autocorrelogram(rate_map)
     radius = np.hypot(*(np.indices(image.shape) - np.array(image.shape)[:, None, None] // 2))
     profile = ndimage.mean(image, radius.round().astype(int), np.arange(len(rate_map)))
-    inner = max(2, np.argmax((profile < 0.1) | (np.diff(profile, append=1) > 0)))
+    inner = max(2, int(np.argmax((profile < 0.1) | (np.diff(profile, append=1) > 0))))
     turned = [
         ndimage.rotate(image, angle, reshape=False, order=1) for angle in (60, 120, 30, 90, 150)
     ]

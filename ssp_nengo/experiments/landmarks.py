@@ -81,7 +81,7 @@ def calibrate(
     backend: str = "compiled",
     seed: int = 0,
 ) -> Result:
-    """Sense turns at the wrong gain: in darkness, then for `seconds` with a cue, then in darkness."""
+    """Sense turns at the wrong gain: in darkness, for `seconds` with a cue, and in darkness."""
     dark, light = n_steps(30), n_steps(seconds)
     turns = generate_heading((2 * dark + light) * DT, seed)
     truth, steps = turns.integral(), np.arange(len(turns.velocity))

@@ -162,7 +162,7 @@ def _sliding(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.nda
 def _filtered(
     data: Spikes, per_bin: int, train: np.ndarray, neurons: int, backend: str, seed: int
 ) -> tuple[np.ndarray, float, dict[str, Any]]:
-    """The attractor's heading at the end of each bin, the cue strength chosen, and its chip usage."""
+    """The attractor's heading at each bin's end, the cue strength chosen, and any chip usage."""
     space, window, half = (
         angle_space(seed),
         int(np.clip(FILTER_WINDOW / data.step, 1, per_bin)),

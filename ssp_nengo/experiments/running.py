@@ -31,7 +31,7 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def watching(watcher: Watcher | None) -> Iterator[None]:
-    """Within this block, experiments call ``watcher(done, total)`` as each part of them advances."""
+    """In this block, experiments call ``watcher(done, total)`` as each of their parts advances."""
     token = _watcher.set(watcher)
     try:
         yield

@@ -34,7 +34,7 @@ def run_all(
     With a `folder`, finished runs are kept there and not run again.
     """
     function = EXPERIMENTS[checks.one_of("experiment", name, EXPERIMENTS)]
-    _check_names(name, {key for run in runs for key in run})
+    check_names(name, {key for run in runs for key in run})
     try:
         settings = [settings_of(function, **run) for run in runs]
     except TypeError as error:
@@ -61,7 +61,7 @@ def run_all(
     return given.join(results.rename(columns={key: f"measured_{key}" for key in given}))
 
 
-def _check_names(name: str, given: set[str]) -> None:
+def check_names(name: str, given: set[str]) -> None:
     """Refuse a misspelt setting at once, and not in every run."""
     parameters = dict(inspect.signature(EXPERIMENTS[name]).parameters)
     if parameters.pop("reading", None):
@@ -78,7 +78,7 @@ def _check_names(name: str, given: set[str]) -> None:
 
 
 def summarise(table: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
-    """A row for each group and metric: the mean over its runs, its 95% interval, and their number."""
+    """A row for each group and metric: the mean, its 95% interval, and the number of runs."""
     long = table.melt(by, metrics, "metric", "value").astype({"value": float})
     groups = long.groupby([*by, "metric"], sort=False, dropna=False)["value"]
     return groups.agg(mean="mean", ci95=confidence_interval, n="count").reset_index()

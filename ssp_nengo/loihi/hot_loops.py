@@ -7,6 +7,7 @@ arithmetic on the emulator's own arrays. Learning synapses, noise and probes sta
 import numpy as np
 from nengo_loihi.builder.discretize import Q_BITS, U_BITS
 from nengo_loihi.emulator import EmulatorInterface
+from nengo_loihi.inputs import SpikeInput
 from numba import njit, uint64
 
 DECAY_BITS = 12
@@ -74,8 +75,9 @@ class HotLoops:
 class _FixedAxonsHidden:
     """A spike input as the emulator's own routing should see it: learning axons only."""
 
-    def __init__(self, source) -> None:
-        self.take, self.latest = source.spike_idxs, []
+    def __init__(self, source: SpikeInput) -> None:
+        self.take = source.spike_idxs
+        self.latest: list[int] = []
         self.axons = [axon for axon in source.axons if axon.target.learning]
 
     def spike_idxs(self, t: int) -> list[int]:

@@ -6,10 +6,13 @@ from typing import Any
 import nengo
 import nengo_loihi
 from nengo.ensemble import Neurons
-from nengo_loihi.block import MAX_COMPARTMENTS, MAX_SYNAPSE_BITS, Synapse
+from nengo_loihi.block import MAX_COMPARTMENTS, MAX_OUT_AXONS, MAX_SYNAPSE_BITS, Synapse
 from nengo_loihi.neurons import LoihiLIF
+from nengo_loihi.passthrough import base_obj
 
 from ..networks.wiring import SSPNetwork, Substrate
+
+AXON_MARGIN = 1.02  # the neurons of a sliced connection do not fall quite evenly on the cores
 
 
 class Network(nengo.Network):
@@ -36,23 +39,36 @@ class Network(nengo.Network):
 
 
 def _fit_to_cores(network: nengo.Network) -> None:
-    """Say how to split ensembles that outgrow a core's synapse memory.
+    """Say how to split ensembles that outgrow a core's synapse memory or its outgoing axons.
 
     nengo-loihi's own split leaves out what each axon costs on each core, and can overfill one.
     """
-    n_axons: dict[nengo.Ensemble, int] = defaultdict(int)
-    for conn in network.connections:
-        if isinstance(conn.post_obj, Neurons):
-            from_host = isinstance(conn.pre_obj, nengo.Node)  # an on and an off axon a dimension
-            n_axons[conn.post_obj.ensemble] += conn.size_in * (2 if from_host else 1)
+    links = [conn for conn in network.connections if isinstance(conn.post_obj, Neurons)]
+    incoming, outgoing = defaultdict(list), defaultdict(list)
+    for conn in links:
+        incoming[conn.post_obj.ensemble].append(conn)
+        outgoing[base_obj(conn.pre)].append(conn)
     dense = Synapse(1)
     dense.set_weights([[1.0]])
+    cores: dict[nengo.Ensemble, int] = defaultdict(lambda: 1)
+
+    def overfull(ensemble: nengo.Ensemble) -> bool:
+        per_core = -(-ensemble.n_neurons // cores[ensemble])
+        # An input from the host has an on and an off axon for each dimension.
+        n_in = sum(c.size_in * (1 + isinstance(c.pre_obj, nengo.Node)) for c in incoming[ensemble])
+        fans = (c.size_in * cores[c.post_obj.ensemble] for c in outgoing[ensemble])
+        n_out = AXON_MARGIN * sum(fans) / cores[ensemble]
+        bits = n_in * dense.synapse_cfg.bits_per_axon(per_core)
+        return per_core > 1 and (
+            per_core > MAX_COMPARTMENTS or bits > MAX_SYNAPSE_BITS or n_out > MAX_OUT_AXONS
+        )
+
+    while full := [ensemble for ensemble in network.ensembles if overfull(ensemble)]:
+        cores[full[0]] += 1
     nengo_loihi.add_params(network)
-    for ensemble in set(n_axons).intersection(network.ensembles):
-        size = ensemble.n_neurons
-        for n_cores in range(-(-size // MAX_COMPARTMENTS), size + 1):
-            per_core = -(-size // n_cores)
-            if n_axons[ensemble] * dense.synapse_cfg.bits_per_axon(per_core) <= MAX_SYNAPSE_BITS:
-                break
-        if n_cores > 1:
-            network.config[ensemble].block_shape = nengo_loihi.BlockShape((per_core,), (size,))
+    for ensemble in network.ensembles:
+        if cores[ensemble] > 1:
+            shape = (-(-ensemble.n_neurons // cores[ensemble]),)
+            network.config[ensemble].block_shape = nengo_loihi.BlockShape(
+                shape, (ensemble.n_neurons,)
+            )

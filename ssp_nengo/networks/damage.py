@@ -37,7 +37,7 @@ def add_noise(network: nengo.Network, size: float, seed: int | None = None) -> N
 
 
 def quantize(network: nengo.Network, bits: int) -> None:
-    """Round the weights that leave neurons to `bits` bits, sign included, connection by connection."""
+    """Round each connection's weights from neurons to `bits` bits, sign included."""
     levels = 2 ** (checks.whole("bits", bits, least=2) - 1) - 1
     for conn in _from_neurons(network):
         step = np.abs(conn.transform.init).max() / levels

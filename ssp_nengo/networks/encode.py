@@ -78,7 +78,7 @@ class Encode(SSPNetwork):
 
 
 def _outward_cells(n: int, max_rate: float) -> Cells:
-    """Cells for a number within +-1 that mostly fire outwards from their threshold, and so seldom."""
+    """Cells for a number within +-1 that fire outwards from their threshold, and so seldom."""
     return Cells.tuned(
         np.resize([1.0, -1.0], (n, 1)), np.linspace(-0.2, 0.98, n), max_rate, neuron_type()
     )

@@ -8,13 +8,12 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..spaces import SSPSpace
-from ..spaces.cyclic import lattice_index
 from .cells import MAX_RATE
+from .cue_cells import add_cue_cells
 from .gain_learning import add_gain_learning
 from .governor import governed, governor_size
 from .harmonic_cells import HarmonicCells
-from .ring import Ring, start_at_origin
-from .rival_cells import RivalCells
+from .ring import Ring
 from .wiring import FAST, SSPNetwork, budget, link, read
 
 # Shares of the budget that read cues and that write the output. The rest go to the rings.
@@ -28,9 +27,6 @@ MIN_NEURONS = {1: 120, 2: 1000}
 CHIP_SHARE, MAX_CHIP_RING = 0.68, 2800
 OUTPUT_DELAY = 2 * FAST + 0.0005  # s: two synapses, and the neurons between them
 RING_NOISE = 0.008  # in the length of a ring's phasor, as the heading cells get it
-WEAKEST_CUE = 0.03
-RIVALRY = 2.0  # cues within 60 degrees average, and further apart they compete
-CUE_BAND = 4  # harmonics that cue cells read: enough to tell apart cues 60 degrees apart
 
 
 class HeadDirection(SSPNetwork):
@@ -50,8 +46,8 @@ class HeadDirection(SSPNetwork):
     anticipation : float
         The output shows where the head will point this many seconds from now, up to 0.05.
     learning_rule_type : nengo.PES, optional
-        Recalibrates the velocity gain while cues are present; ``nengo.PES()`` takes about half
-        a minute. It uses a fifth of the neurons, and does not run on Loihi.
+        Recalibrates the velocity gain while cues are present; ``nengo.PES()`` takes about two
+        minutes. It uses a fifth of the neurons, and does not run on Loihi.
     max_rate : float
         In Hz.
     **kwargs
@@ -119,8 +115,7 @@ class HeadDirection(SSPNetwork):
             self.velocity = self.port("velocity", n_axes)
             self.cue, self.output = self.port("cue"), self.port("output")
             speed = governed(self.velocity, self.max_speed, n_governor, max_rate)
-            cue = self._add_cue_cells(n_cue, max_rate)
-            start_at_origin(cue.phasors, 1 / cue.HEADROOM)
+            cues = add_cue_cells(space, self.cue, n_cue, max_rate)
             writer = HarmonicCells(space, space.period, n_out, max_rate, RING_NOISE)
             read(writer.ensemble, writer.decoders, self.phasor_port(self.output), FAST)
             self.cells, self.preferred = writer.ensemble, writer.preferred
@@ -130,42 +125,20 @@ class HeadDirection(SSPNetwork):
                 ring = Ring(
                     n_ring, top_speed, max_rate, OUTPUT_DELAY + anticipation, f"ring {axis}"
                 )
-                pair = slice(2 * axis, 2 * axis + 2)
                 ring.turn_by(speed[axis])
-                link(ring.ensemble, ring.design.phasor, self.cells, pair, FAST)
-                heard = cue.ensemble, cue.decoders[pair]
+                link(
+                    ring.ensemble,
+                    ring.design.phasor,
+                    self.cells,
+                    slice(2 * axis, 2 * axis + 2),
+                    FAST,
+                )
+                cue, decoders = cues[axis]
+                heard = cue.ensemble, decoders
                 if learns:
-                    self.learned.append(
-                        add_gain_learning(
-                            ring,
-                            heard,
-                            speed[axis],
-                            top_speed,
-                            learning_rule_type,
-                            n_learning,
-                            max_rate,
-                        )
-                    )
+                    settings = top_speed, learning_rule_type, n_learning, max_rate
+                    self.learned.append(add_gain_learning(ring, heard, speed[axis], *settings))
                 else:
                     ring.cue_from_cells(*heard)
                     ring.brake_by(cue.ensemble, cue.strength)
                 self.rings.append(ring)
-
-    def _add_cue_cells(self, n_neurons: int, max_rate: float) -> RivalCells:
-        """They read the low harmonics, tapered to hide side lobes, and compete by the first."""
-        space, n_axes = self.space, self.space.domain_dim
-        order, band = np.linalg.norm(space.harmonics, axis=1), CUE_BAND / np.sqrt(n_axes)
-        while lattice_index(space.harmonics[order <= band]) != 1:
-            band += 1
-        used = order <= band
-        taper = np.cos(np.pi / 2 * order[used] / (band + 1)) ** 2
-        return RivalCells(
-            self.cue,
-            space.spectrum.analysis[np.repeat(used, 2)],
-            (space.spectrum.frequencies[used], taper / taper.sum()),
-            (np.diag(2 * np.pi / space.period), np.full(n_axes, RIVALRY / n_axes)),
-            space.require_bounds("a cue"),
-            WEAKEST_CUE,
-            n_neurons,
-            max_rate,
-        )

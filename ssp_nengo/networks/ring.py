@@ -17,6 +17,19 @@ ANTICIPATED = 0.8  # of the braking follows the cue's strength; the rest still r
 KICK = 0.02  # s; a cue that fades this fast just lights a ring, and is gone before any other
 
 
+class SteadyLowpass(nengo.Lowpass):
+    """A low-pass synapse that, with Nengo's one-step delay, acts the same at any ``dt``.
+
+    It takes second-order Adams-Bashforth steps. The usual discretisation adds ``dt / 2`` to the
+    time constant, and so would change a ring's speed by up to 1% between time steps.
+    """
+
+    def _get_ss(self, dt: float) -> tuple[np.ndarray, ...]:
+        h = dt / self.tau  # the states are the output, and its last distance from the input
+        matrices = [[1 - 1.5 * h, -0.5 * h], [-1, 0]], [[1.5 * h], [1]], [[1, 0]], [[0]]
+        return tuple(np.array(matrix, float) for matrix in matrices)
+
+
 class Ring:
     """Adds to the open network an ensemble that integrates a speed into a phase.
 
@@ -47,8 +60,7 @@ class Ring:
         self.ensemble = design.cells.ensemble(states, label)
         self._cue_gain = CUE_RATE * design.tau
         if design.chip_weights is None:
-            # Euler's method delays by exactly tau at any dt; the default adds dt / 2.
-            self._synapse = nengo.Lowpass(design.tau, method="euler")
+            self._synapse = SteadyLowpass(design.tau)
             link(self.ensemble, design.feedback, self.ensemble, STATE, self._synapse)
             return
         self._synapse, neurons = ring_chip.synapse(design.tau), self.ensemble.neurons

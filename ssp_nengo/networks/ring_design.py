@@ -58,7 +58,7 @@ def design_ring(
         driven = [ring_chip.with_exact_speed(group, largest) for group in driven]
 
     responses = np.stack([respond(group, top_speed) for group in driven], axis=-1)
-    coefficients = fit(responses, sizes, top_speed, tau, delay, recipe.slowest)
+    coefficients = fit(responses, sizes, top_speed, tau, delay, recipe.slowest, euler=chip)
     own = [c[:, None] * group.basis()[[0, 0, 0, 1]] for group, c in zip(groups, coefficients.T)]
     decoders = np.hstack([*own, *map(np.conj, own), np.outer([1, 0, 0, 0], braking)])
     groups += [*(group.mirrored() for group in groups), brakes]

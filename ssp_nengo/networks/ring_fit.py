@@ -8,7 +8,7 @@ import numpy as np
 
 from .ring_tuning import Group
 
-DT = 0.001  # of the driven run; Euler's discretisation makes the result hold for other steps
+DT = 0.001  # of the driven run, and of a chip
 SPEEDS = np.array([0, 0.007, 0.014, 0.025, 0.04, 0.06, 0.09, *np.linspace(0.14, 1, 11)])
 LONGER = 1.04  # the second length of state at which the ring is driven
 SETTLE, WINDOW = 60, 400  # steps
@@ -46,10 +46,12 @@ def fit(
     tau: float,
     lead: float,
     slowest: float,
+    euler: bool,
 ) -> np.ndarray:
     """Each class's coefficient in the feedback, the state `lead` s ahead and now, and the presence.
 
     `responses` has those of `respond` along its last axis. Mirror images take the conjugates.
+    `euler` says that the synapse takes first-order steps, as a chip's does.
     """
     own, mirror, n = responses[:, :, 0], responses[:, :, 1].conj(), len(sizes)
     (vector, longer), (mean, _) = np.concatenate([own + mirror, 1j * (own - mirror)], axis=-1)
@@ -64,7 +66,7 @@ def fit(
         return np.linalg.lstsq(np.vstack([rows[:, :-1], penalty]), wanted)[0]
 
     # An error in the state's length settles into one in speed, which the fit can trade off.
-    target, coupling = 1 + tau / DT * np.expm1(1j * speed * DT), 0 * ones
+    target, coupling = 1 + tau * (np.expm1(1j * speed * DT) / DT if euler else 1j * speed), 0 * ones
     for _ in range(3):
         feedback = solve(vector, target, (coupling - 1j) / (SPEEDS + slowest), LENGTH_WEIGHT * ones)
         slope = (longer / LONGER - vector) @ feedback / (LONGER - 1)

@@ -47,7 +47,7 @@ class Recipe(NamedTuple):
 CPU = Recipe((Tuning(0.0, 0.2), Tuning(0.5, 0.4)), 0.08, 0.8, 0.1, 1.3, np.radians(25), 0.6, 0.03)
 # A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
 CHIP = Recipe(
-    (Tuning(0.1, 0.21), Tuning(0.36, 0.62)), 0.37, 0.9, 0.045, 0.57, np.radians(45), 0.45, 0.3
+    (Tuning(0.07, 0.26), Tuning(0.3, 0.64)), 0.59, 0.6, 0.069, 0.87, np.radians(45), 0.45, 0.3
 )
 # A ring that never turns. Its threshold keeps it silent until it is first cued.
 STILL = Recipe((Tuning(0.3, 0.0),), 0.0, 0.0, 0.1, np.inf, np.radians(45), 0.45, 0.3)

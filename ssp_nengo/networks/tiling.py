@@ -29,7 +29,7 @@ def lattice(n: int, n_axes: int) -> np.ndarray:
 
 
 def plane_lattices(n: int, count: int) -> np.ndarray:
-    """The `count` two-dimensional lattices of `n` points whose nearest points are furthest apart."""
+    """The `count` plane lattices of `n` points whose nearest points are furthest apart."""
     index = np.arange(1, min(n, 2 * int(np.sqrt(n)) + 2))
     steps = np.arange(1, n)[:, None]
     across = index * steps % n

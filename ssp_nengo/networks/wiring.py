@@ -68,7 +68,7 @@ class SSPNetwork(nengo.Network):
         return port
 
     def phasor_port(self, output: nengo.Node) -> nengo.Node:
-        """A node that takes the space's phasors, then its constant, and adds the SSP to `output`."""
+        """A node that takes the space's phasors and constant, and adds their SSP to `output`."""
         spectrum = self.space.spectrum
         return unmapped(np.vstack([spectrum.synthesis, spectrum.constant]).T, output, "phasors out")
 

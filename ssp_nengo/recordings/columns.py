@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -49,7 +50,7 @@ ROLES = {
 
 def words(name: str) -> list[str]:
     """The lower-case words of a name, outside any brackets."""
-    name = re.sub(r"[(\[].*?[)\]]| #\d+$", " ", name)
+    name = re.sub(r"[(\[].*?[)\]]| #\d+$", " ", normalize("NFKC", name))
     return re.findall(
         r"[^\W_]+|\u00b0", re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|[XYZ]$)", " ", name).lower()
     )
@@ -70,7 +71,7 @@ def _trailing_unit(parts: list[str]) -> tuple[Unit | None, int]:
 
 def unit_of(name: str) -> Unit | None:
     """The unit in ``time (ms)``, ``yaw_deg`` or ``gyro [rad/s]``, if there is one."""
-    for text in (*re.findall(r"[(\[](.*?)[)\]]", name), name):
+    for text in (*re.findall(r"[(\[](.*?)[)\]]", normalize("NFKC", name)), name):
         parts = words(text)
         unit, n_words = _trailing_unit(parts)
         if unit is not None and (text is name or n_words == len(parts)):

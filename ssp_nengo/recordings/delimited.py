@@ -13,6 +13,7 @@ from .columns import unit_of
 from .table import MISSING, Table
 
 SAMPLE = 300  # lines in which the layout must show
+LONGEST_UNIT = 12  # characters, in a row of units under the names
 SEPARATORS = ("\t", ";", ",", "|", r"\s+")
 COMMENTS = ("#", "%", "//")
 _NUMBER = re.compile(
@@ -83,10 +84,11 @@ def _layout(lines: list[str], separator: str) -> _Layout:
     return _Layout(separator, rows, usual)
 
 
-def _merit(layout: _Layout) -> tuple[bool, bool, int]:
+def _merit(layout: _Layout) -> tuple[bool, bool, int, int]:
     """A right separator leaves no other one among the numbers. A comma may be a decimal mark."""
     split = sum(layout.numeric) > 1
-    return split and layout.separator in "\t;|", split and all(layout.numeric), sum(layout.numeric)
+    plain = split and layout.separator in "\t;|"
+    return plain, split and all(layout.numeric), sum(layout.numeric), len(layout.numeric)
 
 
 def _first_data_row(layout: _Layout) -> int:
@@ -101,12 +103,20 @@ def _first_data_row(layout: _Layout) -> int:
             and all(map(_NUMBER.fullmatch, filled))
         )
 
-    return next(i for i, row in enumerate(layout.rows) if is_data(row))
+    first = next(i for i, row in enumerate(layout.rows) if is_data(row))
+    # Rows with some numbers between a header and that row are data with a bad cell.
+    for i in reversed([i for i in range(first) if any(layout.rows[i])]):
+        if len(layout.rows[i]) != len(layout.numeric):
+            break
+        if not any(map(_NUMBER.fullmatch, layout.rows[i])):
+            return next(k for k in range(i + 1, first + 1) if any(layout.rows[k]))
+    return first
 
 
 def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
     """The columns' names from the lines above the data, or none."""
-    lines = sorted(above[::-1], key=lambda line: line.lstrip().startswith(COMMENTS))
+    lines = above[::-1]
+    lines.sort(key=lambda line: line.lstrip().startswith(COMMENTS))  # the nearest, comments last
     if layout.separator == r"\s+":  # keep "time (s)" in one piece
         lines = [re.sub(r"\s+(?=[(\[])", "", line) for line in lines]
         rows = [re.split(r"\s{2,}", line.strip("#%/ ")) for line in lines]
@@ -121,7 +131,11 @@ def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
     if [row[0].lower() for row in rows[:1]] == ["coords"]:  # DeepLabCut: scorer, bodyparts, coords
         parts = [row for row in rows[1:] if row[0].lower() in ("bodyparts", "individuals")]
         return ["frame", *(" ".join(cells) for cells in list(zip(*parts[::-1], rows[0]))[1:])]
-    fitting = [row for row in rows if len(row) > last_needed and row[last_needed]]
+    fitting = [
+        row
+        for row in rows
+        if len(row) > last_needed and sum(map(bool, row)) >= min(2, last_needed + 1)
+    ]
     if not fitting:
         if (
             rows
@@ -135,11 +149,10 @@ def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
             )
         return []
     names = fitting[0]
-    if len(fitting) > 1 and all(not cell or unit_of(f"({cell.strip('()[]')})") for cell in names):
-        names = [
-            f"{name} ({unit.strip('()[]')})" if unit else name
-            for name, unit in zip(fitting[1], names)
-        ]
+    units = [cell.strip("()[]- ") for cell in names]
+    known = [unit_of(f"({unit})") is not None for unit in units if unit]
+    if len(fitting) > 1 and any(known) and max(map(len, units)) <= LONGEST_UNIT:
+        names = [f"{name} ({unit})" if unit else name for name, unit in zip(fitting[1], units)]
     counts = Counter(names)
     return [
         name if name and counts[name] == 1 else f"{name} #{i + 1}" for i, name in enumerate(names)

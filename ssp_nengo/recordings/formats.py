@@ -3,6 +3,7 @@
 import pickle
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,7 @@ def _nwb(path: Path) -> Table:
     return _from_arrays({"time (s)": time, **same_clock})
 
 
-def _from_arrays(variables: dict[str, object]) -> Table:
+def _from_arrays(variables: dict[str, Any]) -> Table:
     """The longest numeric arrays side by side; a matrix ``m`` gives ``m 1``, ``m 2``, ..."""
     arrays = {
         name: np.squeeze(value) for name, value in variables.items() if not isinstance(value, list)

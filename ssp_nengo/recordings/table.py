@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?"}
+MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "-inf"}
 
 
 @dataclass

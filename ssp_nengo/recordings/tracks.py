@@ -48,7 +48,7 @@ class Turns:
 
 @dataclass(frozen=True, eq=False)
 class Path2D:
-    """A path, one row every `DT` seconds from time 0; `known`, `notes` and `counts` as in `Turns`."""
+    """A path, one row every `DT` seconds from time 0. The last fields are as in `Turns`."""
 
     position: np.ndarray
     heading: np.ndarray | None

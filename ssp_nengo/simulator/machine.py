@@ -26,6 +26,7 @@ RECORD        due                          ``y[row] = x``, if there is no `due` 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit, uint64
@@ -42,9 +43,11 @@ TINY = 1e-290  # filters stop decaying here, as subnormal numbers are slow on ma
 U0, U1, U2, U3, U4 = (np.uint64(i) for i in range(5))
 Address = np.uint64
 
+# Nothing here allocates, so Numba's reference counting is off.
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
 # Fused multiply-adds and reordered sums move the last bit only; NaN and infinity still propagate.
-_exact = njit(cache=True, error_model="numpy", fastmath={"contract"}, _nrt=False)
-_summing = njit(cache=True, error_model="numpy", fastmath={"contract", "reassoc"}, _nrt=False)
+_exact = njit(fastmath={"contract"}, **_OPTIONS)
+_summing = njit(fastmath={"contract", "reassoc"}, **_OPTIONS)
 
 
 @_summing
@@ -130,10 +133,8 @@ def _lif(
 
 @njit(
     "void(uint64[:, ::1], float64[::1], uint64[::1], uint64[::1], int64, int64)",
-    cache=True,
-    error_model="numpy",
     nogil=True,
-    _nrt=False,
+    **_OPTIONS,
 )
 def execute(
     code: np.ndarray, m: np.ndarray, indices: np.ndarray, live: np.ndarray, first: int, stop: int

@@ -8,10 +8,13 @@ from nengo.builder import Model, Operator
 from nengo.builder.optimizer import optimize
 from nengo.builder.processes import SimProcess
 from nengo.processes import Piecewise, PresentInput
+from nengo.synapses import LinearFilter, Triangle
 from nengo.utils.graphs import reverse_edges, toposort
 from nengo.utils.simulator import operator_dependency_graph
 
 Task = TypeVar("Task")
+
+_DETERMINISTIC = [kind.make_step for kind in (LinearFilter, Triangle, PresentInput, Piecewise)]
 
 
 def stages(graph: dict[Task, Iterable[Task]], in_python: Container[Task]) -> list[list[Task]]:
@@ -41,8 +44,7 @@ def stages(graph: dict[Task, Iterable[Task]], in_python: Container[Task]) -> lis
 def draws_seed(op: Operator) -> bool:
     """Whether what `op` does may depend on the simulator's random numbers."""
     if isinstance(op, SimProcess):
-        kind = type(op.process)
-        fixed = kind in (PresentInput, Piecewise) or kind.__module__ == "nengo.synapses"
+        fixed = type(op.process).make_step in _DETERMINISTIC
         return op.process.seed is None and not fixed
     return not type(op).__module__.startswith("nengo.builder.")
 

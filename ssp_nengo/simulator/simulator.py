@@ -76,7 +76,8 @@ class Simulator(
     def close(self) -> None:
         """Free the simulation's memory. Probe data stays readable."""
         super().close()
-        self._program, self._steps = None, []
+        self._program = None
+        self._steps: list = []
 
     def step(self) -> None:
         """Advance by one step."""

@@ -84,16 +84,18 @@ class Spectrum:
     def encode(self, points: np.ndarray) -> np.ndarray:
         """The SSPs of points shaped (..., domain_dim)."""
         dense = len(self) <= MAX_DENSE
-        frequencies, basis = self._dense if dense else (self._half, None)
+        frequencies = self._dense[0] if dense else self._half
         if points.ndim == 1:
             phasors = cis(points.dot(frequencies))
-            return phasors.view(float).dot(basis) if dense else np.fft.irfft(phasors, self.ssp_dim)
+            if dense:
+                return phasors.view(float).dot(self._dense[1])
+            return np.fft.irfft(phasors, self.ssp_dim)
         out = np.empty((*points.shape[:-1], self.ssp_dim))
         points, flat = points.reshape(-1, points.shape[-1]), out.reshape(-1, self.ssp_dim)
         for rows in chunks(len(points), 2 * frequencies.shape[1]):
             phasors = cis(points[rows].dot(frequencies))
             if dense:
-                np.matmul(phasors.view(float), basis, out=flat[rows])
+                np.matmul(phasors.view(float), self._dense[1], out=flat[rows])
             else:
                 np.fft.irfft(phasors, self.ssp_dim, out=flat[rows])
         return out

@@ -20,7 +20,7 @@ def kernels(result: Any) -> Figure:
     """Voelker's Figures 1 to 3 above, and Chouinard's Figure 1 below."""
     trace = result.trace
     figure = Figure(figsize=(14, 9), layout="constrained")
-    top, bottom = figure.subfigures(2, 1)
+    top, bottom = figure.subfigures(2, 1, squeeze=False).flat
 
     def layers(ax: Any, name: str) -> None:
         for layer, style in LAYERS.items():

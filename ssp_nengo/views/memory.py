@@ -60,7 +60,7 @@ def memory(result: Any) -> Figure:
 
 
 def recall(result: Any) -> Figure:
-    """The distribution of errors at four set sizes for each kernel, and their spread at all sizes."""
+    """The distribution of errors at each set size for each kernel, and their medians."""
     trace, half = result.trace, result.trace["period"] / 2
     figure, (*spreads, summary) = panels(1, 3, 4.2, 3.4)
     sizes = np.unique(trace["set_size"])

@@ -30,7 +30,7 @@ def navigate(result: Any) -> Figure:
     """The path, the error, the last similarity map, and the cells' rate maps."""
     trace = result.trace
     figure = Figure(figsize=(14, 8), layout="constrained")
-    top, bottom = figure.subfigures(2, 1, height_ratios=[1.25, 1])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[1.25, 1]).flat
     path, error, similarity = top.subplots(1, 3)
     path.plot(*trace["truth"].T, color=GREY, lw=2.5, label="true")
     path.plot(*trace["estimate"].T, color=BLUE, lw=0.7, label="decoded")
@@ -64,7 +64,7 @@ def navigate(result: Any) -> Figure:
 
 
 def animation(result: Any) -> FuncAnimation:
-    """The similarity map following the true path; ``save("run.gif", writer="pillow")`` stores it."""
+    """The similarity map under the true path; ``save("run.gif", writer="pillow")`` stores it."""
     trace = result.trace
     figure, (ax,) = panels(1, 1, 4.5, 4.5)
     image, (tail,) = _similarity(ax, trace, 0), ax.plot([], [], color=SKY, lw=1.5)

@@ -1,0 +1,55 @@
+"""Cells that read where a cue points, for a compass."""
+
+import nengo
+import numpy as np
+
+from ..spaces import SSPSpace
+from ..spaces.cyclic import lattice_index
+from .ring import start_at_origin
+from .rival_cells import RivalCells
+
+WEAKEST_CUE = 0.03
+RIVALRY = 2.0  # cues within 60 degrees average, and further apart they compete
+CUE_BAND = 4  # harmonics that cue cells read: enough to tell apart cues 60 degrees apart
+
+
+def add_cue_cells(
+    space: SSPSpace, cue: nengo.Node, n_neurons: int, max_rate: float
+) -> list[tuple[RivalCells, np.ndarray]]:
+    """For each angle of a cyclic space, cells and their decoders of the cue's phasor.
+
+    An angle gets cells of its own if the space has harmonics of that angle alone. Otherwise one
+    population tiles the whole torus, more coarsely.
+    """
+    harmonics, axes = space.harmonics, np.eye(space.domain_dim, dtype=bool)
+    alone = [~harmonics[:, ~axis].any(axis=1) for axis in axes]
+    if all(np.gcd.reduce(harmonics[rows, axis]) == 1 for axis, rows in enumerate(alone)):
+        size = n_neurons // len(axes)
+        groups = [_rivals(space, cue, *choice, size, max_rate) for choice in zip(alone, axes)]
+        return [(cells, cells.decoders) for cells in groups]
+    cells = _rivals(space, cue, harmonics.any(axis=1), axes.any(axis=0), n_neurons, max_rate)
+    return [(cells, pair) for pair in np.split(cells.decoders, len(axes))]
+
+
+def _rivals(
+    space: SSPSpace, cue: nengo.Node, rows: np.ndarray, axes: np.ndarray, n: int, max_rate: float
+) -> RivalCells:
+    """They read the low harmonics, tapered to hide side lobes, and compete by the first."""
+    harmonics, n_axes = space.harmonics[:, axes], axes.sum()
+    order, band = np.linalg.norm(harmonics, axis=1), CUE_BAND / np.sqrt(n_axes)
+    while lattice_index(harmonics[rows & (order <= band)]) != 1:
+        band += 1
+    used = rows & (order <= band)
+    taper = np.cos(np.pi / 2 * order[used] / (band + 1)) ** 2
+    cells = RivalCells(
+        cue,
+        space.spectrum.analysis[np.repeat(used, 2)],
+        (space.spectrum.frequencies[used][:, axes], taper / taper.sum()),
+        (np.diag(2 * np.pi / space.period[axes]), np.full(n_axes, RIVALRY / n_axes)),
+        space.require_bounds("a cue")[axes],
+        WEAKEST_CUE,
+        n,
+        max_rate,
+    )
+    start_at_origin(cells.phasors, 1 / cells.HEADROOM)
+    return cells

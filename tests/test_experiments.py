@@ -1,0 +1,175 @@
+"""Each experiment's main claim, at a small size, and its figure."""
+
+import io
+
+import numpy as np
+import pytest
+
+import ssp_nengo as ssp
+from ssp_nengo import experiments
+from ssp_nengo.recordings import Path2D
+
+
+def metrics(result):
+    """The result's metrics, once its figure has been drawn."""
+    ssp.views.figure(result).savefig(io.BytesIO(), dpi=30)
+    return result.metrics
+
+
+def test_the_real_mouse(real_recording):
+    got = metrics(experiments.heading(real_recording("mouse_heading.csv"), seconds=60))
+    assert got["rms_error_deg"] < 2 and got["repeated_times"] and got["gaps"] and got["wraps"]
+
+
+@pytest.mark.parametrize(
+    ("name", "reading"),
+    [
+        ("broad_10.mat", {"units": "rad/s"}),
+        ("rat_head_imu.csv", {"units": "deg/s", "rate": 100}),
+        ("xio_imu.csv", {}),
+    ],
+)
+def test_real_gyros(real_recording, name, reading):
+    result = experiments.heading(real_recording(name), **reading)
+    assert "rms_error_deg" not in metrics(result) and np.abs(result.trace["error_deg"]).max() < 2
+
+
+def test_glimpses_bound_the_error_from_a_bias():
+    dark, glimpsed = (
+        experiments.heading(seconds=40, bias=2, cue_every=every) for every in (None, 5)
+    )
+    assert dark.metrics["max_error_deg"] > 70 and glimpsed.metrics["rms_error_deg"] < 6.5
+
+
+def test_noise_and_lesions_cost_precision():
+    intact, noisy, lesioned = (
+        experiments.heading(seconds=10, **stress).metrics["rms_error_deg"]
+        for stress in ({}, {"noise": 3}, {"lesion": 0.05})
+    )
+    assert noisy > 3 * intact and lesioned > 3 * intact
+
+
+def test_drift():
+    assert metrics(experiments.drift(starts=6))["worst_drift_deg_per_min"] < 1
+
+
+def test_gain():
+    got = metrics(experiments.gain())
+    assert got.pop("gain_error_percent_at_2") < 5 and max(got.values()) < 0.5
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_cues(seed):
+    result = experiments.cues(seed=seed)
+    got, pull = metrics(result), result.trace["pull_per_s"] / result.trace["strength"]
+    assert np.ptp(pull[1:]) < 0.25 * pull.mean() and got["slowest_reset_s"] < 0.2
+    assert got["shift_by_near_rival_deg"] == pytest.approx(13.3, abs=2)
+    assert abs(got["shift_by_far_rival_deg"]) < 2
+
+
+@pytest.mark.parametrize("gain", [0.8, 1.2])
+def test_a_wrong_gain_is_learned_away(gain):
+    got = metrics(experiments.calibrate(velocity_gain=gain))
+    assert got["gain_before"] == pytest.approx(gain, abs=0.01) and got[
+        "gain_after"
+    ] == pytest.approx(1, abs=0.03)
+
+
+def test_bearing():
+    assert metrics(experiments.bearing(seconds=10))["rms_error_deg"] < 1.5
+
+
+def test_cells_are_tuned_like_thalamic_ones():
+    got = metrics(experiments.cells(seconds=100, n_cells=12, peak_rate=40))
+    assert got["median_peak_rate_hz"] == pytest.approx(40, rel=0.12)
+    assert got["median_width_deg"] == pytest.approx(60, abs=7)
+    assert got["median_mean_vector_length"] == pytest.approx(0.75, abs=0.03)
+
+
+def test_anticipation_leads_the_head():
+    turning = ssp.recordings.Turns(np.full(20_000, 6.0), 0.0, None, np.ones(20_000, bool))
+    now, ahead = (
+        experiments.cells(turning, n_cells=6, peak_rate=100, anticipation=lead).tables["cells"][
+            "preferred_deg"
+        ]
+        for lead in (0, 0.03)
+    )
+    assert ssp.analysis.angle_error(now, ahead, 360).mean() == pytest.approx(
+        np.degrees(0.18), abs=3
+    )
+
+
+def test_decoding_real_cells(real_recording):
+    got = metrics(experiments.decode(real_recording("mouse_adn_spikes.npz"), units="rad"))
+    assert got["ssp_median_error_deg"] <= got["bayes_median_error_deg"]
+    assert (
+        max(got["ssp_mean_error_deg"], got["attractor_mean_error_deg"])
+        < got["bayes_mean_error_deg"]
+    )
+
+
+def test_spikes_add_little_to_the_papers_kernels():
+    got = metrics(experiments.kernels(backend="compiled"))
+    for name in ("sinc_1d", "sinc_2d", "dirichlet", "gaussian"):
+        assert got[f"{name}_spiking_distance"] == pytest.approx(
+            got[f"{name}_one_draw_distance"], abs=0.005
+        )
+    assert got["dirichlet_mean_of_draws_distance"] < 0.025
+
+
+def test_bind():
+    assert metrics(experiments.bind(ssp_dim=32, neurons=3400))["times_better_than_nengo"] > 3.5
+
+
+def test_spiking_memory_answers_as_the_algebra_does():
+    got = metrics(experiments.memory(trials=3))
+    for kind in ("object", "place", "missing", "duplicate", "shift"):
+        assert got[f"{kind}_percent"] > max(90, got[f"{kind}_noiseless_percent"] - 3)
+
+
+def test_recall_worsens_with_set_size():
+    got = metrics(experiments.recall(feature="orientation", trials=2, seconds=0.3))
+    assert got["dirichlet_rms_error_deg_at_1"] < 1 < got["dirichlet_rms_error_deg_at_4"] < 20
+
+
+@pytest.mark.parametrize("stage", ["finite", "rate", "spiking", "loihi"])
+@pytest.mark.parametrize("task", ["represent", "bind", "memory"])
+def test_a_kernel_survives_every_stage(stage, task):
+    got = metrics(experiments.kernel_trial(stage=stage, task=task, seconds=1))
+    assert got["distance"] < 0.04 and got["seam_error_deg"] < 2
+    assert got["peak_width"] == pytest.approx(0.69, abs=0.03) and got["side_lobe"] == pytest.approx(
+        0.22, abs=0.05
+    )
+
+
+def test_the_noise_law_finds_enough_neurons():
+    n = experiments.neurons_for(0.3)
+    errors = [
+        experiments.kernel_trial(neurons=n, seed=seed).metrics["angle_error_deg"]
+        for seed in range(10, 16)
+    ]
+    assert ssp.analysis.rms(errors) == pytest.approx(0.3, rel=0.3)
+
+
+def test_the_real_rat_drives_grid_cells():
+    got = metrics(experiments.navigate("sargolini", seconds=120))
+    assert got["mean_error"] < 0.005 and got["median_gridness"] > 0.6
+
+
+def test_landmarks_bound_the_error():
+    got = metrics(
+        experiments.navigate(mode="landmarks", seconds=70, bias=0.7, noise=0.05, neurons=16000)
+    )
+    assert got["landmarks_mapped"] == 10 and got["map_error"] < 0.08
+    assert 3 * got["final_error"] < got["final_error_without_landmarks"]
+
+
+def test_leaving_the_bounds_is_reported():
+    line = Path2D(np.outer(np.linspace(0, 1, 4001), [1, 0.5]), None, np.ones(4001, bool))
+    result = experiments.navigate(line, speed_error=1.0)
+    assert (
+        result.metrics["out_of_bounds_percent"] > 30
+        and "left the space's bounds" in result.notes[0]
+    )
+    estimate = result.trace["estimate"][-50:]
+    assert np.isnan(estimate).all() or np.nanmin(estimate[:, 0]) > 1.2

@@ -1,0 +1,140 @@
+"""HeadDirection, PathIntegrator and Pose."""
+
+from functools import partial
+
+import nengo
+import numpy as np
+import pytest
+from helpers import integrate, simulate
+
+import ssp_nengo as ssp
+from ssp_nengo.analysis import rms
+from ssp_nengo.networks import HeadDirection, PathIntegrator, Pose
+from ssp_nengo.recordings import generate_heading, generate_path
+
+
+def turns(seed, seconds):
+    return generate_heading(seconds, seed).velocity.reshape(-1, 10).mean(axis=1)
+
+
+def walk(seed, seconds):
+    return np.diff(generate_path(seconds, seed).position[::10], axis=0) / 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_minute_in_darkness(angles, seed):
+    errors, confidence = integrate(
+        partial(HeadDirection, angles), angles, [seed], turns(seed, 60), seed=seed
+    )
+    assert np.degrees(rms(errors)) < 2 and confidence.min() > 0.99
+
+
+def test_the_reference_simulator_runs_it_as_well(angles):
+    errors, _ = integrate(
+        partial(HeadDirection, angles), angles, [1], turns(0, 5), simulator=nengo.Simulator
+    )
+    assert np.degrees(rms(errors)) < 1
+
+
+def test_error_falls_with_neurons(angles):
+    def mean_error(n):
+        return np.mean(
+            [
+                rms(integrate(partial(HeadDirection, angles, n), angles, [s], turns(s, 30))[0])
+                for s in range(5)
+            ]
+        )
+
+    assert mean_error(250) > 1.5 * mean_error(1000) > 1.5**2 * mean_error(8000)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"period": 360, "kernel": "gaussian"},
+        {"period": 0.5, "kernel": "von_mises", "kappa": 4},
+        {"band": 1},
+        {"band": 20},
+        {"kernel": [1, 0, 1, 1]},
+        {"sampling": "iid"},
+    ],
+)
+def test_any_period_and_kernel(settings):
+    space = ssp.CyclicSSPSpace(1, 100, seed=1, **settings)
+    unit = space.period[0] / (2 * np.pi)
+    errors, confidence = integrate(
+        partial(HeadDirection, space), space, [2 * unit], unit * turns(1, 15)
+    )
+    assert np.degrees(rms(errors) / unit) < 2 and confidence.min() > 0.95
+
+
+@pytest.mark.parametrize(("dt", "scale"), [(0.0005, 1), (0.002, 1), (0.001, 0.05), (0.001, 4)])
+def test_any_step_and_speed_range(angles, dt, scale):
+    speed = scale * np.radians(300)
+    make = partial(HeadDirection, angles, max_speed=scale * 4 * np.pi)
+    errors = np.unwrap(integrate(make, angles, [0], np.full(1000, speed), dt=dt)[0][:, 0])
+    assert abs(errors[-1] - errors[100]) / (9 * speed) < 0.005
+
+
+def test_two_angles_on_a_torus():
+    torus = ssp.CyclicSSPSpace(2, 128, band=3, period=[2 * np.pi, np.pi], seed=0)
+    velocity = np.column_stack([turns(0, 20), turns(1, 20) / 2])
+    errors, confidence = integrate(partial(HeadDirection, torus), torus, [1, -1], velocity)
+    assert np.degrees(rms(errors)) < 3 and confidence.mean() > 0.95
+
+
+@pytest.mark.parametrize("times", [1.5, 4, -15])
+def test_beyond_max_speed_it_lags_and_lives(angles, times):
+    velocity = np.repeat([0, 4.0 * times, 0], 100)
+    data = simulate(partial(HeadDirection, angles, max_speed=4), 0.01, velocity=velocity)
+    point, confidence = angles.match(data[500:])
+    assert 0.7 < np.unwrap(point[:, 0])[-1] / (4 * np.sign(times)) < abs(times)
+    assert confidence.min() > 0.9 and abs(point[0, 0]) < 0.03
+
+
+def test_it_stays_within_its_budget_and_computes_in_neurons(angles):
+    for n in (120, 777, 2000):
+        with nengo.Network():
+            network = HeadDirection(angles, n)
+        assert 0.95 * n < network.n_neurons <= n
+        assert not any(callable(node.output) for node in network.all_nodes)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_oscillators_stay_consistent_for_a_minute(seed):
+    grid = ssp.HexagonalSSPSpace(2, 55, length_scale=0.1, bounds=[(-0.6, 0.6)] * 2, seed=seed)
+    make = partial(PathIntegrator, grid, max_speed=0.35)
+    errors, confidence = integrate(make, grid, [0, 0], walk(seed, 60), seed=seed)
+    assert np.linalg.norm(errors, axis=1).mean() < 0.003 and confidence[-100:].min() > 0.98
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        ssp.RandomSSPSpace(1, 32, bounds=[(-3, 3)], seed=0),
+        ssp.RandomSSPSpace(2, 50, length_scale=[0.3, 3], bounds=[(-3, 3)] * 2, seed=0),
+        ssp.HexagonalSSPSpace(3, 65, bounds=[(-3, 3)] * 3, seed=0),
+        ssp.CyclicSSPSpace(2, 50, band=2, period=[2, 5], seed=0),
+    ],
+)
+def test_any_space_and_a_correcting_cue(space):
+    n = space.domain_dim
+    velocity, target = (
+        np.outer(np.sin(np.arange(800) / 100), [0.7, -0.5, 0.4][:n]),
+        np.full(n, -0.8),
+    )
+    errors, _ = integrate(partial(PathIntegrator, space), space, np.full(n, 0.5), velocity)
+    assert np.abs(errors).max() < 0.05
+    cues = np.outer([0, 0, 1, 0], space.encode(target))
+    points = space.decode(simulate(partial(PathIntegrator, space), 0.2, cue=cues)[[399, -1]])
+    np.testing.assert_allclose(points, [np.zeros(n), target], atol=0.06)
+
+
+def test_pose_follows_a_circle():
+    plane = ssp.HexagonalSSPSpace(2, 55, length_scale=0.4, bounds=[(-2, 2)] * 2, seed=0)
+    angles = ssp.CyclicSSPSpace(1, 55, period=360, seed=0)
+    make = partial(Pose, plane, angles, max_speed=1.0)
+    data = simulate(make, 0.5, speed=[0, 0.8, 0.8, 0.8, 0], turn=[0, 60, 60, 60, 0])
+    x, y, heading = ssp.ProductSSPSpace(plane, angles).decode(data[-200:].mean(axis=0))
+    assert (x, y) == pytest.approx([0.8 / np.radians(60)] * 2, abs=0.03)
+    assert heading == pytest.approx(90, abs=2)

@@ -1,0 +1,183 @@
+"""The emulator: the same spikes as nengo-loihi's own, and networks that suit the chip."""
+
+import warnings
+from functools import partial
+
+import nengo
+import numpy as np
+import pytest
+from helpers import error, integrate, points_in, settled
+from nengo.exceptions import BuildError
+
+import ssp_nengo as ssp
+import ssp_nengo.loihi
+from ssp_nengo import networks
+from ssp_nengo.analysis import rms
+from ssp_nengo.recordings import generate_heading
+
+ANGLES = ssp.CyclicSSPSpace(1, 100, seed=0)
+PLANE = ssp.HexagonalSSPSpace(2, 25, bounds=[(-1.5, 1.5)] * 2, seed=0)
+
+
+def stock_chain():
+    first, second = nengo.Ensemble(60, 2), nengo.Ensemble(1100, 2, n_eval_points=200)
+    nengo.Connection(nengo.Node(lambda t: [0.6 * np.sin(9 * t), 0.2]), first)
+    nengo.Connection(first, second, function=np.square)
+    nengo.Probe(second, synapse=0.01)
+
+
+def learning():
+    pre, post, source = nengo.Ensemble(60, 1), nengo.Node(size_in=1), nengo.Node(0.5)
+    nengo.Connection(source, pre)
+    learned = nengo.Connection(pre, post, function=lambda x: 0, learning_rule_type=nengo.PES(1e-3))
+    nengo.Connection(post, learned.learning_rule)
+    nengo.Connection(source, learned.learning_rule, transform=-1)
+    nengo.Probe(post)
+
+
+def compass():
+    network = networks.HeadDirection(ANGLES, 800)
+    nengo.Connection(nengo.Node(lambda t: 9 * np.sin(9 * t)), network.velocity, synapse=None)
+    nengo.Connection(nengo.Node(lambda t: (t < 0.2) * ANGLES.encode(0)), network.cue, synapse=None)
+    nengo.Probe(network.output)
+
+
+@pytest.mark.parametrize("fill", [stock_chain, learning, compass])
+def test_spikes_equal_those_of_nengo_loihi(fill):
+    import nengo_loihi
+
+    with ssp.loihi.Network(seed=3) as model:
+        fill()
+        probes = [
+            nengo.Probe(e.neurons, key)
+            for e in model.all_ensembles
+            for key in ("output", "voltage")
+        ]
+    with ssp.loihi.Simulator(model) as ours:
+        ours.run(0.7)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        with nengo_loihi.Simulator(model, target="sim") as theirs:
+            theirs.run(0.7)
+    for probe in probes:
+        assert theirs.data[probe].any() and np.array_equal(ours.data[probe], theirs.data[probe])
+    np.testing.assert_allclose(ours.data[model.probes[0]], theirs.data[model.probes[0]], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("make", "cores"),
+    [
+        (partial(networks.HeadDirection, ANGLES), 16),
+        (partial(networks.Population, ANGLES), 1),
+        (partial(networks.Bind, ssp.RandomSSPSpace(2, 64, seed=0)), 128),
+        (partial(networks.PathIntegrator, PLANE), 128),
+        (partial(networks.Memory, PLANE), 128),
+        (partial(networks.Encode, PLANE), 128),
+        (partial(networks.Decode, PLANE), 128),
+        (partial(networks.Cleanup, PLANE), 128),
+        (partial(networks.Pose, PLANE, ssp.CyclicSSPSpace(1, 25, seed=0), 4000), 128),
+    ],
+)
+def test_networks_fit_the_chip_and_compute_only_there(make, cores):
+    with ssp.loihi.Network(seed=0) as model:
+        network = make()
+        nengo.Probe(network.output)
+    with ssp.loihi.Simulator(model) as sim:
+        sim.run(0.05)
+        usage = sim.usage()
+    assert usage.cores <= cores and usage.neurons == network.n_neurons and not usage.added_neurons
+    assert not any(callable(node.output) for node in network.all_nodes)
+    assert sim.precompute, "something that the chip puts out comes back to it through the host"
+
+
+def test_usage_counts_spikes_and_events():
+    with ssp.loihi.Network(seed=0) as model:
+        first, second = nengo.Ensemble(30, 1), nengo.Ensemble(50, 1)
+        nengo.Connection(first, second, solver=nengo.solvers.LstsqL2(weights=True))
+        probes = [nengo.Probe(ensemble.neurons) for ensemble in (first, second)]
+    with ssp.loihi.Simulator(model) as sim:
+        sim.run(1)
+    spikes, usage = [sim.data[probe] > 0 for probe in probes], sim.usage()
+    assert usage.spikes_per_second == spikes[0].sum() + spikes[1].sum()
+    assert usage.synaptic_events_per_second == 50 * spikes[0][:-1].sum() > 0
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_feedforward_networks_on_the_chip(seed):
+    x, y = (points_in(ANGLES, np.random.default_rng([seed, k]), 6) for k in range(2))
+    a, b = ANGLES.encode(x), ANGLES.encode(y)
+    run = partial(settled, loihi=True, seed=seed)
+    assert error(run(partial(networks.Population, ANGLES), input=a), a) < 0.04
+    assert error(run(partial(networks.Bind, ANGLES), input_a=a, input_b=b), ssp.bind(a, b)) < 0.08
+    assert error(run(partial(networks.Encode, ANGLES), input=x), a) < 0.15
+    assert error(run(partial(networks.Cleanup, ANGLES), input=0.6 * a), a) < 0.2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_heading_on_the_chip(seed):
+    velocity = generate_heading(10, seed).velocity.reshape(-1, 10).mean(axis=1)
+    errors, confidence = integrate(
+        partial(networks.HeadDirection, ANGLES), ANGLES, [seed], velocity, loihi=True
+    )
+    assert np.degrees(rms(errors)) < 5 and confidence.mean() > 0.97
+
+
+def test_a_held_heading_does_not_decay_in_a_minute():
+    make = partial(networks.HeadDirection, ANGLES)
+    errors, confidence = integrate(make, ANGLES, [2], np.zeros(600), hold=0.1, loihi=True)
+    assert np.degrees(np.abs(errors).max()) < 8 and confidence[-50:].mean() > 0.98
+
+
+def test_clipping_is_reported():
+    with ssp.loihi.Network(seed=0) as model:
+        nengo.Connection(nengo.Node(lambda t: 3 * t), nengo.Ensemble(20, 1, label="small"))
+    with ssp.loihi.Simulator(model) as sim:
+        sim.run(0.3)
+        with pytest.warns(UserWarning, match="small.* was clipped"):
+            sim.run(0.3)
+
+
+def test_unseeded_processes_follow_the_network_seed():
+    with ssp.loihi.Network(seed=0) as model:
+        ensemble = nengo.Ensemble(20, 1)
+        nengo.Connection(nengo.Node(nengo.processes.WhiteSignal(1, 5, rms=0.2)), ensemble)
+        probe = nengo.Probe(ensemble.neurons)
+    runs = []
+    for _ in range(2):
+        with ssp.loihi.Simulator(model) as sim:
+            sim.run(0.3)
+        runs.append(sim.data[probe])
+    assert np.array_equal(*runs)
+
+
+def into_own_slice():
+    ensemble = nengo.Ensemble(20, 2)
+    nengo.Connection(ensemble[0], ensemble[0])
+
+
+@pytest.mark.parametrize(
+    ("fill", "message"),
+    [
+        (into_own_slice, "a transform in place of the slice"),
+        (lambda: nengo.Ensemble(9, 1, noise=nengo.processes.WhiteNoise()), "takes no noise"),
+        (lambda: nengo.Probe(nengo.Ensemble(9, 1), sample_every=0.01), "remove sample_every"),
+    ],
+)
+def test_what_cannot_be_built_says_what_to_change(fill, message):
+    with ssp.loihi.Network() as model:
+        fill()
+    with pytest.raises(BuildError, match=message):
+        ssp.loihi.Simulator(model)
+
+
+def test_cpu_designs_and_learning_are_refused():
+    with nengo.Network() as model:
+        networks.Population(ANGLES)
+    with pytest.raises(BuildError, match="inside `with ssp_nengo.loihi.Network"):
+        ssp.loihi.Simulator(model)
+    with ssp.loihi.Network():
+        with pytest.raises(ValueError, match="Loihi cannot learn"):
+            networks.HeadDirection(ANGLES, learning_rule_type=nengo.PES())
+        pose = networks.Pose(PLANE, ssp.CyclicSSPSpace(1, 25, seed=0), 4000)
+        with pytest.raises(ValueError, match="LandmarkMap cannot run on Loihi"):
+            networks.LandmarkMap(pose, 3, 1.0)

@@ -1,0 +1,131 @@
+"""Sweeps: the same results on any workers, and no finished run lost."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+import ssp_nengo as ssp
+from ssp_nengo.experiments import sweep
+
+GRID = {"neurons": [200, 400], "seconds": [1]}
+COMMAND = [
+    sys.executable,
+    "-m",
+    "ssp_nengo",
+    "sweep",
+    "heading",
+    "--seconds",
+    "100",
+    "--seeds",
+    "6",
+]
+
+
+def stored(folder):
+    return {path.name: path.stat().st_mtime_ns for path in folder.glob("runs/*.json")}
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_results_are_kept_reused_and_the_same_on_any_workers(tmp_path):
+    first = sweep("heading", GRID, seeds=2, folder=tmp_path, workers=2)
+    runs, files = first.tables["runs"], stored(tmp_path)
+    assert len(files) == 4 and runs["rms_error_deg"].nunique() == 4
+    pd.testing.assert_frame_equal(sweep("heading", GRID, seeds=2, workers=1).tables["runs"], runs)
+    pd.testing.assert_frame_equal(
+        sweep("heading", GRID, seeds=2, folder=tmp_path).tables["runs"], runs
+    )
+    assert stored(tmp_path) == files
+    row = first.tables["summary"].query("metric == 'rms_error_deg' and neurons == 400").iloc[0]
+    assert row["mean"] == pytest.approx(runs["rms_error_deg"][2:].mean()) and row["ci95"] > 0
+    assert ssp.views.figure(first).axes[0].get_xlabel() == "neurons"
+
+
+def test_a_changed_recording_is_run_again(tmp_path):
+    path, finals = tmp_path / "turn.csv", []
+    for rate in (10, 50):
+        path.write_text(
+            "time,turn rate (deg/s)\n" + "".join(f"{k / 10},{rate}\n" for k in range(11))
+        )
+        result = sweep("heading", {"recording": [path]}, seeds=1, folder=tmp_path)
+        finals.append(result.tables["runs"]["final_heading_deg"][0])
+    assert finals == pytest.approx([10, 50], abs=2)
+
+
+def test_a_failing_run_is_reported_and_stays_text(tmp_path):
+    line = ["sweep", "heading", "--seconds", "1", "--seeds", "1", "--set", "backend==1+1,compiled"]
+    done = subprocess.run([*COMMAND[:3], *line, "--out", tmp_path], capture_output=True, text=True)
+    runs = pd.read_csv(tmp_path / "runs.csv")
+    assert done.returncode == 1 and "backend must be one of" in done.stdout
+    assert runs["backend"].tolist() == ["'=1+1", "compiled"] and runs[
+        "rms_error_deg"
+    ].notna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("blow", ["interrupt", "kill parent", "kill workers"])
+def test_no_finished_run_is_lost(tmp_path, blow):
+    command = [*COMMAND, "--workers", "2", "--out", tmp_path]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        wait_for(lambda: stored(tmp_path))
+        workers = [
+            child
+            for child in psutil.Process(process.pid).children()
+            if "LokyProcess" in str(child.cmdline())
+        ]
+        finished = stored(tmp_path)
+        assert len(workers) == 2 and len(finished) < 6
+        if blow == "interrupt":
+            os.killpg(process.pid, signal.SIGINT)
+        for victim in {"kill parent": [process], "kill workers": workers}.get(blow, []):
+            victim.kill()
+    assert process.returncode == {"interrupt": 130, "kill parent": -9, "kill workers": 0}[blow]
+    wait_for(
+        lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers), 10
+    )
+    subprocess.run(command, check=True, capture_output=True)
+    assert finished.items() <= stored(tmp_path).items()
+    assert pd.read_csv(tmp_path / "runs.csv")["rms_error_deg"].notna().sum() == 6
+
+
+@pytest.mark.slow
+def test_a_dask_cluster_gives_the_local_results():
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        remote = sweep(
+            "heading", GRID | {"neurons": [5, 300]}, seeds=2, scheduler=cluster.scheduler_address
+        )
+    local = sweep("heading", GRID | {"neurons": [5, 300]}, seeds=2)
+    assert remote.metrics == {"runs": 4, "failed": 2}
+    pd.testing.assert_frame_equal(remote.tables["runs"], local.tables["runs"])
+
+
+@pytest.mark.slow
+def test_the_survival_study(tmp_path):
+    subprocess.run(
+        [*COMMAND[:3], "survival", "--seeds", "2", "--out", tmp_path],
+        check=True,
+        capture_output=True,
+    )
+    summary, law = (pd.read_csv(tmp_path / name) for name in ("summary.csv", "law.csv"))
+    distances = summary.query("study == 'stages' and metric == 'added'")
+    assert len(distances) == 7 * 5 * 3 and distances["mean"].max() < 0.1
+    assert (law["predicted"] / law["measured"]).between(0.6, 1.6).all()
+    report = (tmp_path / "report.html").read_text()
+    assert (
+        report.count("data:image/png") == 4
+        and "http" not in report.replace("http-equiv", "")[:2000]
+    )
+    assert (tmp_path / "stress.pdf").exists()
