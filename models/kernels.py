@@ -11,12 +11,11 @@ rng = np.random.default_rng(0)
 
 def kernel_in_spikes(kernel):
     space = ssp.CyclicSSPSpace(1, 100, period=360, kernel=kernel, seed=0)
-    with nengo.Network(label=kernel):
-        clean = nengo.Node(lambda t, x: space.encode(x), size_in=1, label="SSP")
-        population = ssp.networks.Population(space, N_NEURONS)
-        nengo.Connection(angle, clean, synapse=None)
-        nengo.Connection(clean, population.input, synapse=None)
-        nengo.Connection(hiss, population.ensembles[0].neurons, synapse=None)
+    clean = nengo.Node(lambda t, x: space.encode(x), size_in=1, label="SSP")
+    population = ssp.networks.Population(space, N_NEURONS)
+    nengo.Connection(angle, clean, synapse=None)
+    nengo.Connection(clean, population.input, synapse=None)
+    nengo.Connection(hiss, population.ensembles[0].neurons, synapse=None)
     return ssp.views.KernelPlot(space, label=f"{kernel} kernel").show(clean, population.output)
 
 

@@ -77,7 +77,10 @@ def test_every_option_is_a_setting_of_its_experiment():
     for command in app.registered_commands:
         name, options = command.callback.__name__, set(command.callback.__annotations__)
         if name in EXPERIMENTS:
-            check_names(name, options - {"out", "overwrite", "json", "nwb", "animate", "return"})
+            check_names(
+                EXPERIMENTS[name],
+                options - {"out", "overwrite", "json", "nwb", "animate", "return"},
+            )
 
 
 def test_extra_outputs(cli, tmp_path):

@@ -109,8 +109,8 @@ def test_play_move_a_slider_and_reset(browser, url, name, tmp_path):
     assert not re.search(caption, page.inner_text("#main")) if caption else abs(peak()) < 8
     page.evaluate(
         """([label, index, value]) => {
-            const slider = Nengo.Component.components.find(c => c.label.innerText == label && c.sliders);
-            slider.sliders[index].set_value(value);
+            const named = c => c.sliders && c.label.innerText == label;
+            Nengo.Component.components.find(named).sliders[index].set_value(value);
         }""",
         [label, index, value],
     )

@@ -106,7 +106,8 @@ def test_binary_formats(tmp_path):
 
 
 def test_deeplabcut(read):
-    head = "scorer,m,m,m,m,m,m\nbodyparts,nose,nose,nose,neck,neck,neck\ncoords,x,y,likelihood,x,y,likelihood\n"
+    head = "scorer,m,m,m,m,m,m\nbodyparts,nose,nose,nose,neck,neck,neck\n"
+    head += "coords,x,y,likelihood,x,y,likelihood\n"
     x, sure, centre = 50 + 9 * np.cos(TRUE), np.ones(401), np.full(401, 50.0)
     x[100:110], sure[100:110] = 0, 0.1
     text = head + rows(range(401), x, 50 + 9 * np.sin(TRUE), sure, centre, centre, np.ones(401))

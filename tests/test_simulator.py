@@ -23,7 +23,7 @@ NEURON_TYPES = [
 SYNAPSES = [None, 0, 0.005, 0.03, nengo.Alpha(0.004), nengo.LinearFilter([0.01, 1], [0.02, 1])]
 
 
-def random_model(seed):
+def random_model(seed, process_seed=None):
     """A feed-forward chain that uses every kind of operator, with a probe on everything."""
     rng = np.random.default_rng(seed)
 
@@ -32,8 +32,8 @@ def random_model(seed):
 
     with nengo.Network(seed=seed) as model:
         outputs = [
-            WhiteSignal(0.2, 30),
-            WhiteNoise(scale=False),
+            WhiteSignal(0.2, 30, seed=process_seed),
+            WhiteNoise(scale=False, seed=process_seed),
             PresentInput(rng.normal(size=(7, 3)), 0.003),
             Piecewise({0.004: [1, 0, -1], 0.03: [0, 0.5, 0]}),
             lambda t: np.sin(50 * t + np.arange(3)),
@@ -44,7 +44,9 @@ def random_model(seed):
             post = nengo.Ensemble(
                 pick([9, 40, 300]), 3, neuron_type=pick(NEURON_TYPES), n_eval_points=50
             )
-            post.noise = pick([None, None, WhiteNoise(nengo.dists.Gaussian(0, 0.01))])
+            post.noise = pick(
+                [None, None, WhiteNoise(nengo.dists.Gaussian(0, 0.01), seed=process_seed)]
+            )
             for pre in (pick(stages), pick(stages)):
                 ends = pick([(pre, post), (pre[::-1], post), (pre[[1, 0, 2]], post[[2, 1, 0]])])
                 transform = pick([1, rng.normal(size=3), rng.normal(size=(3, 3))])
@@ -69,12 +71,19 @@ def run(simulator, model, seconds=0.08, dt=0.001, **kwargs):
 
 @given(st.integers(0, 10_000), st.sampled_from([0.0005, 0.001, 0.003]), st.booleans())
 def test_random_networks_match_the_reference(seed, dt, optimize):
-    model = random_model(seed)
+    # Nengo's optimizer hands out seeds in no fixed order, so with it processes bring their own.
+    model = random_model(seed, process_seed=seed if optimize else None)
     ours, theirs = (
         run(kind, model, dt=dt, optimize=optimize) for kind in (ssp.Simulator, nengo.Simulator)
     )
     for got, want in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(got, want, atol=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4, 10))
+def test_the_same_seed_always_gives_the_same_run(seed):
+    first, *others = (run(ssp.Simulator, random_model(seed), 0.02) for _ in range(4))
+    assert all(np.allclose(a, b, atol=1e-9) for other in others for a, b in zip(first, other))
 
 
 def test_an_array_of_ensembles_gives_the_reference_spikes():

@@ -19,7 +19,7 @@ STRENGTHS = np.array([0.05, 0.1, 0.15, 0.2, 0.3, 0.4])
 JUMPS = np.radians([30, 60, 90, 120, 150, 180])
 CONFLICTS = np.radians(np.arange(0, 181, 15))
 RIVAL = 0.8  # the strength of the second of two cues
-PULL_FROM = np.radians(20)
+PULL_FROM = np.radians(45)
 RESET_WITHIN = np.radians(3)
 
 
@@ -48,7 +48,8 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
     time = STRIDE * DT * np.arange(1, moved.shape[1] + 1)
     left = np.abs(angle_error(resets, JUMPS[:, None]))
     pulled, settled = (part[:, -10:].mean(axis=1) for part in (pulls, conflicts))
-    rate = -np.log1p(-pulled / PULL_FROM) / (SLOT * DT)
+    # The offset from the cue shrinks at the rate times its sine.
+    rate = np.log(np.tan(PULL_FROM / 2) / np.tan((PULL_FROM - pulled) / 2)) / (SLOT * DT)
     metrics = {
         "pull_per_s_per_unit_strength": rate @ STRENGTHS / (STRENGTHS @ STRENGTHS),
         "slowest_reset_s": time[np.any(left > RESET_WITHIN, axis=0)].max() + STRIDE * DT,

@@ -1,8 +1,10 @@
 """Finished runs of a sweep on disk, one small file each, named by everything that shaped them."""
 
 import hashlib
+import inspect
 import json
 import os
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -38,9 +40,10 @@ class RunStore:
         self._folder = Path(folder) / "runs"
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def path(self, name: str, settings: dict[str, Any]) -> Path:
+    def path(self, experiment: Callable, settings: dict[str, Any]) -> Path:
         """Where the run of an experiment with these settings is kept."""
-        identity = [name, settings, _code_digest()]
+        name = experiment.__name__
+        identity = [name, inspect.getsource(experiment), settings, _code_digest()]
         recording = Path(settings.get("recording") or "")
         if recording.is_file():
             identity.append(

@@ -1,7 +1,7 @@
 """Any experiment over a grid of settings and seeds."""
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import product
 from pathlib import Path
@@ -20,9 +20,11 @@ from .workers import Outcome, run_locally, run_on_dask
 
 MAX_RUNS = 100_000
 
+Experiment = Callable[..., Result]
+
 
 def run_all(
-    name: str,
+    experiment: str | Experiment,
     runs: Sequence[dict[str, Any]],
     folder: str | Path | None = None,
     workers: int | None = None,
@@ -33,18 +35,20 @@ def run_all(
     The columns are the settings, then ``failure`` (empty unless the run failed), then the metrics.
     With a `folder`, finished runs are kept there and not run again.
     """
-    function = EXPERIMENTS[checks.one_of("experiment", name, EXPERIMENTS)]
-    check_names(name, {key for run in runs for key in run})
+    if isinstance(experiment, str):
+        experiment = EXPERIMENTS[checks.one_of("experiment", experiment, EXPERIMENTS)]
+    name = experiment.__name__
+    check_names(experiment, {key for run in runs for key in run})
     try:
-        settings = [settings_of(function, **run) for run in runs]
+        settings = [settings_of(experiment, **run) for run in runs]
     except TypeError as error:
         raise ValueError(f"experiment {name!r}: {error}") from None
     store = None if folder is None else RunStore(folder)
-    paths = [store.path(name, each) for each in settings] if store else []
+    paths = [store.path(experiment, each) for each in settings] if store else []
     outcomes: list[Outcome | None] = (
         [store.load(path) for path in paths] if store else [None] * len(runs)
     )
-    jobs = {i: (name, run) for i, run in enumerate(runs) if outcomes[i] is None}
+    jobs = {i: (experiment, run) for i, run in enumerate(runs) if outcomes[i] is None}
     workers = workers if workers is None else checks.whole("workers", workers)
     with closing(
         run_on_dask(jobs, scheduler) if scheduler else run_locally(jobs, workers)
@@ -61,9 +65,9 @@ def run_all(
     return given.join(results.rename(columns={key: f"measured_{key}" for key in given}))
 
 
-def check_names(name: str, given: set[str]) -> None:
+def check_names(experiment: Experiment, given: set[str]) -> None:
     """Refuse a misspelt setting at once, and not in every run."""
-    parameters = dict(inspect.signature(EXPERIMENTS[name]).parameters)
+    parameters = dict(inspect.signature(experiment).parameters)
     if parameters.pop("reading", None):
         parameters |= {
             **inspect.signature(read_heading).parameters,
@@ -72,7 +76,7 @@ def check_names(name: str, given: set[str]) -> None:
         del parameters["path"]
     if unknown := given - set(parameters):
         raise ValueError(
-            f"experiment {name!r} has no setting {', '.join(sorted(unknown))}; it has "
+            f"{experiment.__name__} has no setting {', '.join(sorted(unknown))}; it has "
             f"{', '.join(parameters)}"
         )
 
@@ -85,7 +89,7 @@ def summarise(table: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) ->
 
 
 def sweep(
-    name: str,
+    experiment: str | Experiment,
     grid: Mapping[str, Iterable[Any]],
     *,
     seeds: int | Iterable[int] = 3,
@@ -99,8 +103,9 @@ def sweep(
 
     Parameters
     ----------
-    name : str
-        A key of `EXPERIMENTS`, such as ``"heading"``.
+    experiment : str or function
+        A key of `EXPERIMENTS`, such as ``"heading"``, or a function of your own that takes
+        keyword arguments, ``seed`` among them, and returns a `Result`.
     grid : dict
         A list of values for each setting, such as ``{"neurons": [500, 2000], "seconds": [20]}``.
     seeds : int or list of int
@@ -138,7 +143,7 @@ def sweep(
     if not 0 < np.prod([len(values) for values in axes.values()], dtype=float) <= MAX_RUNS:
         raise ValueError(f"grid and seeds must make from 1 to {MAX_RUNS} runs")
     runs = run_all(
-        name,
+        experiment,
         [dict(zip(axes, values)) for values in product(*axes.values())],
         folder,
         workers,
@@ -159,5 +164,5 @@ def sweep(
         ],
         tables={"runs": runs, "summary": summarise(labels, varied, measured)},
         name="sweep",
-        settings=plain({"experiment": name, "grid": axes}),
+        settings=plain({"experiment": getattr(experiment, "__name__", experiment), "grid": axes}),
     )

@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ..extras import require
 
-Job = tuple[str, dict[str, Any]]  # an experiment's name, and its settings
+Job = tuple[Callable[..., Any], dict[str, Any]]  # an experiment, and its settings
 Outcome = dict[str, Any] | str  # its metrics, or why it failed
 
 MAX_DEATHS = 3  # of the worker that holds a run, before that run counts as the cause
@@ -23,11 +23,9 @@ ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "
 
 def attempt(job: Job) -> Outcome:
     """Run one job on one thread, so that its rounding is the same in any worker."""
-    from . import EXPERIMENTS
-
     try:
         with threadpool_limits(1):
-            return EXPERIMENTS[job[0]](**job[1]).metrics
+            return job[0](**job[1]).metrics
     except Exception as error:
         return f"{type(error).__name__}: {error}"
 

@@ -22,12 +22,12 @@ def add_cue_cells(
     population tiles the whole torus, more coarsely.
     """
     harmonics, axes = space.harmonics, np.eye(space.domain_dim, dtype=bool)
-    alone = [~harmonics[:, ~axis].any(axis=1) for axis in axes]
+    alone = np.array([~harmonics[:, ~axis].any(axis=1) for axis in axes])
     if all(np.gcd.reduce(harmonics[rows, axis]) == 1 for axis, rows in enumerate(alone)):
         size = n_neurons // len(axes)
         groups = [_rivals(space, cue, *choice, size, max_rate) for choice in zip(alone, axes)]
         return [(cells, cells.decoders) for cells in groups]
-    cells = _rivals(space, cue, harmonics.any(axis=1), axes.any(axis=0), n_neurons, max_rate)
+    cells = _rivals(space, cue, np.ones(len(harmonics), bool), axes.diagonal(), n_neurons, max_rate)
     return [(cells, pair) for pair in np.split(cells.decoders, len(axes))]
 
 

@@ -14,7 +14,9 @@ from .wiring import FAST, SSPNetwork, budget, feed, link, mapped, read
 FIRST_SHARE = 0.5  # of the neurons go to the first stage
 SLACK = 1.25  # the circle is this much longer than its axis, so that the two ends stay apart
 MAX_BAND = 16  # waves across an axis; the second stage cannot resolve more
-NOISE = 0.015  # in the length of the first stage's phasors
+CHIP_COPIES = 40  # one input on a chip is good to only a tenth of its range
+CHIP_RELAY = 0.015  # s; between the stages, to smooth what ripple is left
+NOISE = 0.02  # in the length of the first stage's phasors
 
 
 class Encode(SSPNetwork):
@@ -59,6 +61,7 @@ class Encode(SSPNetwork):
             )
         n_first = int(FIRST_SHARE * budget(n_neurons, 100 * n_axes**2) / n_axes)
         reach = np.where(space.cyclic, space.period, (bounds[:, 1] - bounds[:, 0]) / 2)
+        relay = CHIP_RELAY if self.on_chip else FAST
         with self:
             self.input, self.output = self.port("input", n_axes), self.port("output")
             scaled = mapped(self.input, np.diag(1 / reach), "scaled")
@@ -70,11 +73,11 @@ class Encode(SSPNetwork):
             cells, x = _outward_cells(n_first, max_rate), np.linspace(-1, 1, 2001)[:, None]
             for axis in range(n_axes):
                 first = cells.ensemble(x, f"axis {axis}")
-                feed(scaled[axis], first)
+                feed(scaled[axis], first, copies=CHIP_COPIES)
                 decoders = cells.decoders(
                     x, phasors(2 * np.pi * (centre + reach * x)[:, [axis]] / span[axis])
                 )
-                link(first, decoders, second.ensemble, slice(2 * axis, 2 * axis + 2), FAST)
+                link(first, decoders, second.ensemble, slice(2 * axis, 2 * axis + 2), relay)
 
 
 def _outward_cells(n: int, max_rate: float) -> Cells:

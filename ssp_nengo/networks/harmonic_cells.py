@@ -6,7 +6,7 @@ from ..spaces import SSPSpace
 from .cells import Cells, n_samples, neuron_type
 from .tiling import cycle, lattice, phasors, sample_points
 
-WIDEST, NARROWEST = np.radians([60, 12])  # half-widths; narrower tuning drowns in input noise
+WIDEST, NARROWEST = np.radians([60, 18])  # half-widths; narrower tuning drowns in input noise
 N_WIDTHS = 4
 
 
@@ -40,7 +40,7 @@ class HarmonicCells:
         points = sample_points(space, n_samples(n_neurons))
         lengths = 1 + noise * np.random.default_rng(0).normal(size=points.shape)
         x = phasors(2 * np.pi * points / span) * np.repeat(lengths, 2, axis=1)
-        self.ensemble, self.preferred = cells.ensemble(x, "harmonic cells"), turns * span
+        self.ensemble, self.preferred = cells.ensemble(x, "tuned cells"), turns * span
         self.decoders = cells.decoders(
             x, np.column_stack([phasors(points @ frequencies.T), np.ones(len(x))])
         )

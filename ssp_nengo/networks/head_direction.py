@@ -25,8 +25,9 @@ MIN_NEURONS = {1: 120, 2: 1000}
 # A chip stores a weight for every pair of a ring's neurons. With this part of their share, the
 # default network fits 16 cores; a core takes input from 4,096 neurons at most.
 CHIP_SHARE, MAX_CHIP_RING = 0.68, 2800
-OUTPUT_DELAY = 2 * FAST + 0.0005  # s: two synapses, and the neurons between them
-RING_NOISE = 0.008  # in the length of a ring's phasor, as the heading cells get it
+WIDE_BAND = 10  # above it the heading cells need a quieter input, and get a slower synapse
+CELL_DELAY = 0.0005  # s
+RING_NOISE = 0.009  # in the length of a ring's phasor, as the heading cells get it
 
 
 class HeadDirection(SSPNetwork):
@@ -111,6 +112,8 @@ class HeadDirection(SSPNetwork):
         if self.on_chip:
             n_ring, n_cue = min(round(CHIP_SHARE * n_ring), MAX_CHIP_RING), min(n_cue, 1000)
 
+        relay = FAST if np.abs(space.harmonics).max() <= WIDE_BAND else 2.5 * FAST
+        delay = relay + CELL_DELAY + FAST + anticipation
         with self:
             self.velocity = self.port("velocity", n_axes)
             self.cue, self.output = self.port("cue"), self.port("output")
@@ -122,9 +125,7 @@ class HeadDirection(SSPNetwork):
             self.rings: list[Ring] = []
             self.learned: list[nengo.Connection] = []
             for axis, top_speed in enumerate(2 * np.pi * self.max_speed / space.period):
-                ring = Ring(
-                    n_ring, top_speed, max_rate, OUTPUT_DELAY + anticipation, f"ring {axis}"
-                )
+                ring = Ring(n_ring, top_speed, max_rate, delay, f"ring {axis}")
                 ring.turn_by(speed[axis])
                 link(
                     ring.ensemble,

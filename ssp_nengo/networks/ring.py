@@ -10,7 +10,7 @@ from .ring_design import design_ring
 from .ring_fit import DT
 from .ring_tuning import CUE_RATE
 from .tiling import phasors, scatter
-from .wiring import feed, link, mapped, on_chip, read
+from .wiring import FAINTEST_COPY, feed, link, mapped, on_chip, read
 
 STATE, SPEED = slice(0, 2), slice(2, 3)
 ANTICIPATED = 0.8  # of the braking follows the cue's strength; the rest still regulates the length
@@ -81,14 +81,8 @@ class Ring:
 
     def cue_from_node(self, phasor: nengo.Node) -> None:
         """Be pulled towards a node's phasor, in proportion to its length."""
-        if not on_chip():
-            feed(phasor, self.ensemble, STATE, self._cue_gain, self._synapse)
-            return
-        n_copies = int(np.ceil(self._cue_gain / self._room))  # they share the pull
-        copies = np.tile(np.eye(2), n_copies)
-        weights = self._cue_gain / n_copies * self.ensemble.encoders[:, STATE] @ copies
-        source = mapped(phasor, copies.T, "cue copies")
-        nengo.Connection(source, self.ensemble.neurons, transform=weights, synapse=None)
+        copies = int(np.ceil(self._cue_gain / self._room / FAINTEST_COPY)) if on_chip() else 1
+        feed(phasor, self.ensemble, STATE, self._cue_gain, self._synapse, copies)
 
     def cue_from_cells(self, cells: nengo.Ensemble, decoders: np.ndarray) -> None:
         """Be pulled towards the phasor that `decoders` read from `cells`."""

@@ -18,7 +18,7 @@ DECAY_STEPS = 4096  # a synapse loses a whole number of these parts of its curre
 # The largest bias, in currents that the largest weight delivers in one step. Past it the core
 # coarsens its weights further.
 BIAS_ROOM = 31.0
-LATENCY = 0.009  # s, measured: a step at each hop, and neurons that spike only on whole steps
+LATENCY = 0.0105  # s, measured: a step at each hop, and neurons that spike only on whole steps
 TRIAL_SPEEDS, TRIAL_STEPS = np.linspace(0.06, 0.6, 12), 1500  # where most turning happens
 TRIM_ROOM = 1.03  # of speed range, so that a trimmed input still is not clipped
 OVERSHOOT = 1.05  # the brakes' weights are clipped by this much, so that every core has the largest

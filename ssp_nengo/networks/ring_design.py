@@ -3,13 +3,24 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import nengo
 import numpy as np
 
 from . import ring_chip
 from .cells import Cells, Kind
 from .ring_fit import fit, respond
-from .ring_tuning import CHIP, CPU, CUE_RATE, STILL, Group, Recipe, Tuning, make_brakes, make_class
-from .tiling import GOLDEN
+from .ring_tuning import (
+    CHIP,
+    CPU,
+    CUE_RATE,
+    SLOW_MEMBRANE,
+    STILL,
+    Group,
+    Recipe,
+    Tuning,
+    make_brakes,
+    make_class,
+)
 
 MIN_NEURONS = 48
 BRAKE_SHARE, MIN_BRAKES = 0.08, 12
@@ -17,7 +28,7 @@ N_RATES = (1, 2, 3, 5, 8, 13, 21, 34)  # Fibonacci numbers interleave best
 # The driven run has this many neurons in a class, and many rates among them. With few rates, the
 # fit would take the last spike of a pass at its few speeds for a trend.
 DRIVEN, DRIVEN_RATES = 550, 55
-# Below this speed (rad/s) membranes charge before their turn comes, and the ring would run 1%
+# Below this speed (rad/s) membranes charge before their turn comes, and the ring would run
 # fast. In rings large enough for that to show, a small class tuned to such speeds cancels it.
 SLOW_SPEED, SLOW_THRESHOLD, SLOW_SHARE, SLOW_FROM = 0.8, 0.7, 0.015, 600
 
@@ -43,6 +54,7 @@ def design_ring(
 ) -> RingDesign:
     """A ring of `n_neurons` for speeds up to `top_speed` rad/s, whose reader lags by `delay`."""
     recipe = STILL if top_speed == 0 else CHIP if chip else CPU
+    kind = SLOW_MEMBRANE if kind == nengo.LIF() and recipe is CPU else kind
     tau = min(recipe.longest_tau, recipe.widest_turn / top_speed if top_speed else np.inf)
     if chip:
         tau, top_speed = ring_chip.nearest_tau(tau), top_speed * ring_chip.TRIM_ROOM
@@ -89,21 +101,15 @@ def _classes(
     size = (n_neurons - n_brakes - 2 * n_slow) // (2 * len(recipe.classes))
     n_rates = max(n for n in N_RATES if n <= max(recipe.variety * np.sqrt(size), min(8, size / 5)))
 
-    def make(tuning: Tuning, n: int, start: float, n_rates: int) -> Group:
+    def make(tuning: Tuning, n: int, n_rates: int) -> Group:
         # Unevenly spaced, so that at no speed do all the rates differ by whole spikes a pass.
         shortfall = recipe.rate_spread * ((np.arange(n_rates) + 0.5) / n_rates) ** 1.3
-        return make_class(tuning, n - n % n_rates, start, max_rate * (1 - shortfall), kind)
+        return make_class(tuning, n - n % n_rates, max_rate * (1 - shortfall), kind)
 
-    groups = [
-        make(tuning, size, 0.25 + j * GOLDEN / 2, n_rates)
-        for j, tuning in enumerate(recipe.classes)
-    ]
-    # A chip's rates come in steps, so there the fit must see the very rates that the ring has.
-    driven = [
-        make(tuning, DRIVEN, 0, n_rates if recipe is CHIP else DRIVEN_RATES)
-        for tuning in recipe.classes
-    ]
+    plans = [(tuning, size, n_rates) for tuning in recipe.classes]
     if n_slow:
-        slow = Tuning(SLOW_THRESHOLD, top_speed / SLOW_SPEED)
-        return [*groups, make(slow, n_slow, 0.25, 1)], [*driven, make(slow, DRIVEN, 0, 1)]
-    return groups, driven
+        plans.append((Tuning(SLOW_THRESHOLD, top_speed / SLOW_SPEED, 0.25), n_slow, 1))
+    # A chip's rates come in steps, so there the fit must see the very rates that the ring has.
+    driven_rates = n_rates if recipe is CHIP else DRIVEN_RATES
+    driven = [make(tuning._replace(start=0), DRIVEN, driven_rates) for tuning, _, _ in plans]
+    return [make(*plan) for plan in plans], driven

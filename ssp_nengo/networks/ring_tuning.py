@@ -10,6 +10,7 @@ are one complex number times each neuron's preferred phasor.
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import nengo
 import numpy as np
 
 from .cells import Cells, Kind
@@ -25,6 +26,7 @@ class Tuning(NamedTuple):
 
     threshold: float
     weight: float  # speed is in units of the ring's top speed
+    start: float  # the first neuron's phase, in spacings; it staggers the classes' notches
 
 
 class Recipe(NamedTuple):
@@ -42,15 +44,38 @@ class Recipe(NamedTuple):
     slowest: float  # errors count relative to the speed, down to this part of the top speed
 
 
-# The first class mostly holds the phasor and the second turns it. More classes fit steady turns
-# a little better, but add noise and follow changing speeds worse.
-CPU = Recipe((Tuning(0.0, 0.2), Tuning(0.5, 0.4)), 0.08, 0.8, 0.1, 1.3, np.radians(25), 0.6, 0.03)
+# The first class mostly holds the phasor and the second turns it. The numbers come from searches
+# on generated turning. More classes fit steady turns a little better, but add noise and follow
+# changing speeds worse.
+CPU = Recipe(
+    classes=(Tuning(0.0, 0.2, 0.25), Tuning(0.5, 0.4, 0.125)),
+    rate_spread=0.08,
+    variety=0.8,
+    longest_tau=0.1,
+    widest_turn=1.3,
+    brake_arc=np.radians(25),
+    brake_rate=0.6,
+    slowest=0.03,
+)
 # A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
 CHIP = Recipe(
-    (Tuning(0.07, 0.26), Tuning(0.3, 0.64)), 0.59, 0.6, 0.069, 0.87, np.radians(45), 0.45, 0.3
+    classes=(Tuning(0.05, 0.25, 0.25), Tuning(0.36, 0.61, 0.56)),
+    rate_spread=0.53,
+    variety=0.6,
+    longest_tau=0.045,
+    widest_turn=0.59,
+    brake_arc=np.radians(45),
+    brake_rate=0.45,
+    slowest=0.3,
 )
 # A ring that never turns. Its threshold keeps it silent until it is first cued.
-STILL = Recipe((Tuning(0.3, 0.0),), 0.0, 0.0, 0.1, np.inf, np.radians(45), 0.45, 0.3)
+STILL = CHIP._replace(
+    classes=(Tuning(0.3, 0.0, 0.25),), rate_spread=0.0, variety=0.0, longest_tau=0.1
+)
+
+# With a slow membrane a neuron's rate rises gently from its threshold. With Nengo's default it
+# jumps, and each neuron is then a notch in which a slowly turning ring sticks.
+SLOW_MEMBRANE = nengo.LIF(tau_rc=0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +105,9 @@ def _depth(cells: Cells, reach: float, n: int) -> np.ndarray:
     return _HALF_CIRCLE @ rates / len(_HALF_CIRCLE)
 
 
-def make_class(tuning: Tuning, n: int, start: float, peak_rates: np.ndarray, kind: Kind) -> Group:
-    """`n` neurons from `start` spacings past phase 0, which take the `peak_rates` in turn."""
-    phases, peak = 2 * np.pi * (np.arange(n) + start) / n, 1 + tuning.weight
+def make_class(tuning: Tuning, n: int, peak_rates: np.ndarray, kind: Kind) -> Group:
+    """`n` neurons, which take the `peak_rates` in turn."""
+    phases, peak = 2 * np.pi * (np.arange(n) + tuning.start) / n, 1 + tuning.weight
     encoders = np.column_stack([phasors(phases[:, None]), np.full(n, tuning.weight)]) / peak
     cells = Cells.tuned(encoders, tuning.threshold / peak, cycle(n, peak_rates), kind)
     depth = _depth(cells, 1 / peak, len(peak_rates))

@@ -10,6 +10,7 @@ from .. import checks
 from ..spaces import SSPSpace
 
 FAST = 0.005  # s; the synapse between stages, which is also the one a chip puts on its inputs
+FAINTEST_COPY = 0.8
 INHIBITION = 2.0  # twice the strongest drive
 
 
@@ -124,18 +125,24 @@ def feed(
     dims: slice = slice(None),
     gain: float = 1,
     synapse: Any = None,
+    copies: int = 1,
 ) -> None:
     """Drive some of an ensemble's dimensions from a node whose values lie within +-1.
 
     A chip clips its inputs there, cannot slice them, and filters them itself with the
     ensemble's one time constant. Going straight to the neurons keeps `gain` out of the clipping.
+    It takes each value as the spikes of two neurons; several `copies`, at slightly different
+    scales, average out their ripple and share the weight.
     """
-    if on_chip():
-        weights = gain * post.encoders[:, dims]
-        nengo.Connection(source, post.neurons, transform=weights, synapse=None)
-    else:
+    if not on_chip():
         scaling = {} if gain == 1 else {"transform": gain}
         nengo.Connection(source, post[dims], synapse=synapse, **scaling)
+        return
+    scales, identity = np.linspace(1, FAINTEST_COPY, copies), np.eye(source.size_out)
+    if copies > 1:
+        source = mapped(source, np.kron(scales[:, None], identity), "copies")
+    weights = np.tile(gain / scales.sum() * post.encoders[:, dims], copies)
+    nengo.Connection(source, post.neurons, transform=weights, synapse=None)
 
 
 def inhibit(source: nengo.Node, ensembles: list[nengo.Ensemble]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterable
 from typing import TypeVar
 
 from nengo.builder import Model, Operator
-from nengo.builder.optimizer import optimize
+from nengo.builder.optimizer import OpMergePass
 from nengo.builder.processes import SimProcess
 from nengo.processes import Piecewise, PresentInput
 from nengo.synapses import LinearFilter, Triangle
@@ -49,6 +49,42 @@ def draws_seed(op: Operator) -> bool:
     return not type(op).__module__.startswith("nengo.builder.")
 
 
+class _OrderedOperators(dict):
+    """As much of a set as Nengo's merge pass uses, but in a fixed order."""
+
+    add, remove = dict.setdefault, dict.pop
+
+    def difference_update(self, operators: Iterable[Operator]) -> None:
+        for op in operators:
+            self.pop(op, None)
+
+
+def merge_operators(model: Model, graph: dict) -> None:
+    """Run Nengo's merge passes to the end, in place.
+
+    Nengo's own driver visits operators in the order of their addresses and stops by the clock,
+    so the seeds that processes get from it can differ from one build to the next.
+    """
+    merge = OpMergePass(graph)
+    merge.might_merge = _OrderedOperators.fromkeys(graph)
+    views_only = True
+    while True:
+        before = len(graph)
+        merge(views_only)
+        if len(graph) == before and not views_only:
+            break
+        views_only = len(graph) < before
+    for signals in model.sig.values():
+        for name in signals:
+            while signals[name] in merge.sig_replacements:
+                signals[name] = merge.sig_replacements[signals[name]]
+    model.operators[:] = graph
+    position = {op: i for i, op in enumerate(graph)}
+    for op, later in graph.items():
+        if isinstance(later, set):
+            graph[op] = sorted(later, key=position.__getitem__)
+
+
 def reference_rank(model: Model) -> Callable[[Operator], int]:
     """Each operator's place in the step order that Nengo's optimizer would have led to.
 
@@ -59,6 +95,6 @@ def reference_rank(model: Model) -> Callable[[Operator], int]:
     copies = {op: copy.copy(op) for op in model.operators}
     shadow.operators, shadow.sig = list(copies.values()), {}
     graph = operator_dependency_graph(shadow.operators)
-    optimize(shadow, graph)
+    merge_operators(shadow, graph)
     rank = {op: i for i, op in enumerate(toposort(graph))}
     return lambda op: rank.get(copies[op], -1)

@@ -6,14 +6,13 @@ import nengo
 import numpy as np
 from nengo.builder import Model
 from nengo.builder.neurons import SimNeurons
-from nengo.builder.optimizer import optimize as merge_operators
 from nengo.exceptions import SimulatorClosed
 from nengo.utils.graphs import toposort
 from nengo.utils.progress import Progress, ProgressTracker
 
 from .lowering import NEURON_TYPES
 from .program import Program
-from .schedule import draws_seed, reference_rank
+from .schedule import draws_seed, merge_operators, reference_rank
 
 
 class Simulator(

@@ -35,7 +35,7 @@ def _picture(content: str, captions: Sequence[str]) -> str:
         x = round((k + 0.5) * 250 / len(captions) - 125)
         content += _tag("text", escape(caption), x=x, y=124, fill=COLOURS[k])
     style = {"font_size": 15, "text_anchor": "middle", "fill": "none"}
-    return _tag("svg", content, width="100%", height="100%", viewBox="-125 -110 250 240", **style)
+    return _tag("svg", content, width="100%", height="100%", viewBox="-125 -132 250 262", **style)
 
 
 class _View(nengo.Node):
