@@ -5,8 +5,8 @@ import numpy as np
 
 import ssp_nengo as ssp
 
-hues = ssp.CyclicSSPSpace(1, 100, period=360, seed=0)
-items = ssp.make_unitary(np.random.default_rng(0).normal(size=(3, 100)))
+hues = ssp.CyclicSSPSpace(1, 80, period=360, seed=0)
+items = ssp.make_unitary(np.random.default_rng(0).normal(size=(3, 80)))
 
 model = ssp.gui.network(globals(), seed=0)
 with model:

@@ -122,6 +122,14 @@ def test_heading_on_the_chip(seed):
     assert np.degrees(rms(errors)) < 5 and confidence.mean() > 0.97
 
 
+@pytest.mark.parametrize("angle", [1.6, -2.5])
+def test_the_output_is_right_while_a_cue_is_shown(angle):
+    make = partial(networks.HeadDirection, ANGLES, 2000)
+    output = settled(make, 0.6, loihi=True, cue=[ANGLES.encode(angle)])[0]
+    point, confidence = ANGLES.match(output)
+    assert np.degrees(np.abs(point - angle).max()) < 3 and confidence.min() > 0.95
+
+
 def test_a_held_heading_does_not_decay_in_a_minute():
     make = partial(networks.HeadDirection, ANGLES)
     errors, confidence = integrate(make, ANGLES, [2], np.zeros(600), hold=0.1, loihi=True)

@@ -19,6 +19,7 @@ Outcome = dict[str, Any] | str  # its metrics, or why it failed
 MAX_DEATHS = 3  # of the worker that holds a run, before that run counts as the cause
 CONNECT_SECONDS = 10
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # bytes; loky would take a large model for a leak
 
 
 def attempt(job: Job) -> Outcome:
@@ -47,7 +48,7 @@ def run_locally(jobs: dict[int, Job], n_workers: int | None) -> Generator[tuple[
 
     def new_worker() -> loky.ProcessPoolExecutor:
         return loky.ProcessPoolExecutor(
-            1, initializer=_start_worker, initargs=(os.getpid(),), env=ONE_THREAD
+            1, initializer=_start_worker, initargs=(os.getpid(),), env=ONE_THREAD | ROOM
         )
 
     waiting, deaths = list(jobs)[::-1], dict.fromkeys(jobs, 0)

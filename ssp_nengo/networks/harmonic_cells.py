@@ -4,16 +4,18 @@ import numpy as np
 
 from ..spaces import SSPSpace
 from .cells import Cells, n_samples, neuron_type
-from .tiling import cycle, lattice, phasors, sample_points
+from .tiling import cycle, lattice, phasors, sample_points, scatter
 
 WIDEST, NARROWEST = np.radians([60, 18])  # half-widths; narrower tuning drowns in input noise
 N_WIDTHS = 4
+STRETCH_EVERY = 7  # samples; more of them would cost accuracy at the usual length
 
 
 class HarmonicCells:
     """Adds an ensemble whose input is ``exp(2j pi x / span)`` for each axis of a point ``x``.
 
-    `noise` is the standard deviation to expect in those phasors' lengths.
+    `noise` is the standard deviation to expect in those phasors' lengths, and `stretch` how much
+    longer they now and then grow.
 
     Attributes
     ----------
@@ -25,7 +27,13 @@ class HarmonicCells:
     """
 
     def __init__(
-        self, space: SSPSpace, span: np.ndarray, n_neurons: int, max_rate: float, noise: float
+        self,
+        space: SSPSpace,
+        span: np.ndarray,
+        n_neurons: int,
+        max_rate: float,
+        noise: float,
+        stretch: float = 0.0,
     ) -> None:
         n_axes, frequencies = space.domain_dim, space.spectrum.frequencies
         band = np.abs(frequencies * span / (2 * np.pi)).max()
@@ -39,6 +47,7 @@ class HarmonicCells:
 
         points = sample_points(space, n_samples(n_neurons))
         lengths = 1 + noise * np.random.default_rng(0).normal(size=points.shape)
+        lengths[::STRETCH_EVERY] += stretch * scatter(len(lengths[::STRETCH_EVERY]), 1)
         x = phasors(2 * np.pi * points / span) * np.repeat(lengths, 2, axis=1)
         self.ensemble, self.preferred = cells.ensemble(x, "tuned cells"), turns * span
         self.decoders = cells.decoders(

@@ -28,6 +28,7 @@ CHIP_SHARE, MAX_CHIP_RING = 0.68, 2800
 WIDE_BAND = 10  # above it the heading cells need a quieter input, and get a slower synapse
 CELL_DELAY = 0.0005  # s
 RING_NOISE = 0.009  # in the length of a ring's phasor, as the heading cells get it
+CHIP_LENGTHS = (0.03, 0.8)  # the noise on a chip, and the stretch of a ring that a cue pulls there
 
 
 class HeadDirection(SSPNetwork):
@@ -119,7 +120,8 @@ class HeadDirection(SSPNetwork):
             self.cue, self.output = self.port("cue"), self.port("output")
             speed = governed(self.velocity, self.max_speed, n_governor, max_rate)
             cues = add_cue_cells(space, self.cue, n_cue, max_rate)
-            writer = HarmonicCells(space, space.period, n_out, max_rate, RING_NOISE)
+            lengths = CHIP_LENGTHS if self.on_chip else (RING_NOISE,)
+            writer = HarmonicCells(space, space.period, n_out, max_rate, *lengths)
             read(writer.ensemble, writer.decoders, self.phasor_port(self.output), FAST)
             self.cells, self.preferred = writer.ensemble, writer.preferred
             self.rings: list[Ring] = []

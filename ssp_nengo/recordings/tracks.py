@@ -111,8 +111,8 @@ class Resampler:
             self.notes.append(f"merged {self.counts['repeated_times']} rows that repeat a time")
         if gaps.any():
             self.notes.append(
-                f"bridged {gaps.sum()} gaps, the longest {intervals[gaps].max():.2f} s; "
-                f"{long.sum()} longer than {LONG_GAP} s are left out of the error"
+                f"gaps bridged: {gaps.sum()}, the longest {intervals[gaps].max():.2f} s; "
+                f"over {LONG_GAP} s, and so left out of the error: {long.sum()}"
             )
 
     def _merged(self, values: np.ndarray) -> np.ndarray:
