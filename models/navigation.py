@@ -35,4 +35,4 @@ with model:
     where = ssp.views.HeatMap(plane, ["at", "true"], label="position").show(
         pose.integrator.output, place
     )
-    facing = ssp.views.Compass(angles, ["heading"]).show(pose.compass.output, synapse=None)
+    facing = ssp.views.Compass(angles, ["heading"]).show(pose.compass.output)

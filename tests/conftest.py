@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +40,10 @@ def angles():
 
 @pytest.fixture
 def real_recording():
-    """The path of a real recording, from a ``shared/data`` folder beside the checkout."""
+    """The path of a real recording, from the folder that ``SSP_NENGO_RECORDINGS`` names."""
 
     def find(name):
-        path = Path(__file__).parents[2] / "shared" / "data" / name
+        path = Path(os.environ.get("SSP_NENGO_RECORDINGS", "recordings"), name)
         if not path.exists():
             pytest.skip(f"the recording {name} is not distributed with the project")
         return path

@@ -136,6 +136,12 @@ def test_a_held_heading_does_not_decay_in_a_minute():
     assert np.degrees(np.abs(errors).max()) < 8 and confidence[-50:].mean() > 0.98
 
 
+def test_pose_moves_at_the_true_speed_and_builds_without_warnings():
+    trace = ssp.experiments.navigate(mode="pose", backend="loihi", seconds=3).trace
+    gain = (trace["estimate"] * trace["truth"]).sum() / np.square(trace["truth"]).sum()
+    assert gain == pytest.approx(1, abs=0.05)
+
+
 def test_clipping_is_reported():
     with ssp.loihi.Network(seed=0) as model:
         nengo.Connection(nengo.Node(lambda t: 3 * t), nengo.Ensemble(20, 1, label="small"))

@@ -132,7 +132,7 @@ def test_gaps_are_bridged_across_the_seam_and_counted(read):
     turns = read("time,heading (rad)\n" + rows(TIME, cells))
     assert_is_the_turn(turns)
     assert turns.counts == {"repeated_times": 0, "gaps": 2, "long_gaps": 1, "wraps": 2}
-    assert (~turns.known).sum() == pytest.approx(810, abs=1) and "bridged 2 gaps" in turns.notes[0]
+    assert (~turns.known).sum() == pytest.approx(810, abs=1) and "gaps bridged: 2" in turns.notes[0]
 
 
 def test_an_unwrapped_angle_keeps_its_turns_through_a_gap(read):

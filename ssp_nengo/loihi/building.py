@@ -15,7 +15,10 @@ from nengo_loihi.passthrough import base_obj
 from ..networks.wiring import FAST, SSPNetwork
 
 # Expected of our networks' designs; `check` warns where they would matter in a user's own.
-_EXPECTED = r"tau_s is (already set|currently)|Lost \d+ extra bits|.*[Ss]etting the dtype"
+_EXPECTED = (
+    r"tau_s is (already set|currently)|Lost \d+ extra bits|.*[Ss]etting the dtype"
+    r"|Combining two Lowpass"
+)
 _CORE_LIMITS = {
     "Input axons": "feed it from fewer than 4,096 neurons in all",
     "Output axons": "connect it to fewer ensembles, or split it with config[ens].block_shape",

@@ -16,6 +16,7 @@ from .wiring import SSPNetwork, budget, mapped
 NEURONS_PER_FREQUENCY = 300  # the default
 SPEED_STEP = np.sqrt(2)  # rings whose top speeds are within this factor share one design
 MAX_STEPS = 6  # slower rings gain nothing from a design of their own
+CUE_HEADROOM = 2  # a chip clips inputs at 1, and an early cue adds to the kick that starts a ring
 
 
 class PathIntegrator(SSPNetwork):
@@ -78,10 +79,10 @@ class PathIntegrator(SSPNetwork):
             velocity = governed(self.velocity, self.max_speed, n_governor, max_rate)
             speeds = mapped(velocity, rates / top_speeds[:, None], "ring speeds")
             cues, phasors = (
-                mapped(self.cue, spectrum.analysis, "phasors in"),
+                mapped(self.cue, spectrum.analysis / CUE_HEADROOM, "phasors in"),
                 self.phasor_port(self.output),
             )
-            start_at_origin(cues)
+            start_at_origin(cues, 1 / CUE_HEADROOM)
             self.rings = []
             for k, top_speed in enumerate(top_speeds):
                 ring = Ring(
@@ -89,6 +90,6 @@ class PathIntegrator(SSPNetwork):
                 )
                 pair = slice(2 * k, 2 * k + 2)
                 ring.turn_by(speeds[k])
-                ring.cue_from_node(cues[pair])
+                ring.cue_from_node(cues[pair], CUE_HEADROOM)
                 self.rings.append(ring)
             read_rings(self.rings, phasors)

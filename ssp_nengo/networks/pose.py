@@ -14,6 +14,7 @@ from .phasor_cells import add_part, scalar_times_circle
 from .wiring import FAST, SSPNetwork, budget, feed, link, mapped
 
 SHARES = {"compass": 0.16, "steering": 0.06, "binding": 0.22}  # the rest integrate position
+CHIP_STEERING_RATE = 120.0  # Hz; faster cells' weights would be too small for the rings to hold
 
 
 class Pose(SSPNetwork):
@@ -78,7 +79,8 @@ class Pose(SSPNetwork):
             )
             nengo.Connection(self.turn, self.compass.velocity, synapse=None)
 
-            part = scalar_times_circle(sizes["steering"], max_rate, neuron_type())
+            rate = min(max_rate, CHIP_STEERING_RATE) if self.on_chip else max_rate
+            part = scalar_times_circle(sizes["steering"], rate, neuron_type())
             steering = add_part(part, "steering", self.integrator.velocity, max_speed, FAST)
             (ring,) = self.compass.rings
             link(ring.ensemble, ring.design.phasor, steering, slice(0, 2), FAST)

@@ -79,10 +79,11 @@ class Ring:
             speed = mapped(speed, [[self.design.speed_trim]], "trimmed speed")
         feed(speed, self.ensemble, SPEED)
 
-    def cue_from_node(self, phasor: nengo.Node) -> None:
-        """Be pulled towards a node's phasor, in proportion to its length."""
-        copies = int(np.ceil(self._cue_gain / self._room / FAINTEST_COPY)) if on_chip() else 1
-        feed(phasor, self.ensemble, STATE, self._cue_gain, self._synapse, copies)
+    def cue_from_node(self, phasor: nengo.Node, scale: float = 1.0) -> None:
+        """Be pulled towards `scale` times a node's phasor, in proportion to its length."""
+        gain = scale * self._cue_gain
+        copies = int(np.ceil(gain / self._room / FAINTEST_COPY)) if on_chip() else 1
+        feed(phasor, self.ensemble, STATE, gain, self._synapse, copies)
 
     def cue_from_cells(self, cells: nengo.Ensemble, decoders: np.ndarray) -> None:
         """Be pulled towards the phasor that `decoders` read from `cells`."""
