@@ -140,6 +140,38 @@ def test_an_unwrapped_angle_keeps_its_turns_through_a_gap(read):
     assert_is_the_turn(read("time,heading (rad)\n" + rows(TIME[kept], TRUE[kept])))
 
 
+@pytest.mark.parametrize("lost", ["NaN,NaN", ",", "-999,1", "-1,1"])
+def test_lost_rows_keep_their_time(read, lost):
+    lines = rows(np.degrees(WRAPPED), 0 * TIME).splitlines()
+    lines[100:140] = [lost] * 40
+    turns = read("hd (deg),led\n" + "\n".join([*lines[:9], "", *lines[9:]]), rate=100)
+    assert_is_the_turn(turns)
+    assert turns.counts["gaps"] == 1
+
+
+def test_skipped_frames_keep_their_time(read):
+    kept = np.r_[:100, 140:401]
+    assert_is_the_turn(read("frame,hd (rad)\n" + rows(kept, WRAPPED[kept]), rate=100))
+
+
+def test_minutes_and_twelve_hour_clocks(read):
+    assert_is_the_turn(read("time (mins),hd (rad)\n" + rows(TIME / 60, WRAPPED)))
+    stamps = [f"1/2/2024 10:00:{t:06.3f} AM" for t in TIME]
+    assert_is_the_turn(read("Time,hd (rad)\n" + rows(stamps, WRAPPED)))
+
+
+def test_lengths_must_share_a_unit(read):
+    assert read("time,x_cm,y_cm\n" + rows(TIME, TIME, TIME), read_path).position.shape == (4001, 2)
+    with pytest.raises(ValueError, match="different units"):
+        read("time,x (cm),y (m)\n" + rows(TIME, TIME, TIME), read_path)
+
+
+def test_spike_bins_must_be_unbroken(read):
+    text = "time,hd (rad),cell 1\n" + rows(TIME + 100 * (TIME > 2), WRAPPED, 0 * TIME)
+    with pytest.raises(ValueError, match="pauses for 100"):
+        read(text, read_spikes)
+
+
 def test_paths(read):
     path = read(
         "Time;X (cm);Y (cm)\n" + rows(TIME, 3 * TIME, -TIME, separator=";"), read_path, seconds=2
@@ -162,6 +194,10 @@ def test_paths(read):
         ("time,heading (rad)\n" + rows(TIME, np.degrees(WRAPPED)), {}, "not in radians"),
         ("time,heading (rad)\n" + rows([*TIME, 9e5], [*WRAPPED, 0]), {}, "past the limit"),
         ("time,gx,gy,gz\n" + rows(TIME, TIME, TIME, TIME), {"units": "deg/s"}, "--velocity 'gz'"),
+        (CLEAN.replace("(s)", "(days)"), {}, "unit of column .* is unknown"),
+        ("time,hd (rad),ahv (rad/s)\n" + rows(TIME, -TRUE, 0 * TIME + 2), {}, "has no sign"),
+        ("time,hd (rad),ahv (rad/s)\n" + rows(TIME, TRUE, 0 * TIME - 2), {}, "is opposed"),
+        ("hd (deg)\tled\n998\t1\n999\t1\n1,000\t1\n", {"rate": 50}, "decimals or thousands"),
         (CLEAN.encode("utf-16"), {}, "save it as CSV UTF-8"),
         ("time,heading (rad)\n", {}, "no row of numbers"),
         ("time,heading (rad)\n0,1\n", {}, "at least two"),

@@ -15,7 +15,7 @@ def lesion(network: nengo.Network, fraction: float, seed: int | None = None) -> 
     Their spikes stay in probes of ``neurons``, but reach no connection of this package's networks.
     """
     if not 0 <= fraction <= 1:
-        raise ValueError(f"fraction must be from 0 to 1, got {fraction}")
+        raise ValueError(f"a lesion's fraction must be from 0 to 1, got {fraction}")
     rng = np.random.default_rng(seed)
     alive = {
         ensemble: rng.permutation(ensemble.n_neurons) >= round(fraction * ensemble.n_neurons)

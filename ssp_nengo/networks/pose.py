@@ -62,9 +62,9 @@ class Pose(SSPNetwork):
         label: str = "Pose",
         **kwargs: Any,
     ) -> None:
-        super().__init__(ProductSSPSpace(plane, angles), label, **kwargs)
         if plane.domain_dim != 2 or angles.domain_dim != 1:
             raise ValueError(f"plane must have two axes and angles one, got {plane} and {angles}")
+        super().__init__(ProductSSPSpace(plane, angles), label, **kwargs)
         max_speed, n_neurons = (
             checks.positive("max_speed", max_speed),
             budget(n_neurons, 60 * plane.ssp_dim),

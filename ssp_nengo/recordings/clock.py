@@ -1,10 +1,12 @@
 """A recording's time axis."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from .. import checks
-from .columns import Unit, choose, listed, unit_of
+from .columns import Unit, choose, listed, unit_of, words
 from .table import Table
 
 # A median step past these means that the unit is wrong: the first for a column that names none.
@@ -24,11 +26,7 @@ def read_times(
                 f"none of the columns {listed(table)} is named as time; name one with --time, or "
                 "give the samples per second with --rate"
             )
-        rows = table.frame.index.to_numpy()
-        evenly = (
-            np.arange(len(rows)) if len(table.names) > 1 else rows - rows[0]
-        )  # or a blank is a gap
-        return evenly / checks.positive("--rate", rate)
+        return _frames(table) / checks.positive("--rate", rate)
 
     unit, values = units.get("time") or unit_of(name), table.frame[name]
     if pd.api.types.is_datetime64_any_dtype(values) or (
@@ -37,6 +35,8 @@ def read_times(
     ):
         times, stated = _from_clock(values, name), True
     else:
+        if unit is None and re.search(r"[(\[].+[)\]]", name):
+            raise ValueError(f"the unit of column {name!r} is unknown; pass it, as in --units s")
         # Whole nanoseconds since 1970 have more digits than a float, so subtract first.
         numbers = (
             (values - values.min()).to_numpy(float)
@@ -64,6 +64,17 @@ def read_times(
     return times - times[known[0]]
 
 
+def _frames(table: Table) -> np.ndarray:
+    """Each row's number of samples since the first: by a column of frames, or else by counting."""
+    for name in table.names:
+        if re.fullmatch(r"frames?( (number|no|index|id))?", " ".join(words(name))):
+            frames = pd.to_numeric(table.frame[name], errors="coerce").to_numpy(float)
+            if np.all(np.diff(frames) > 0):
+                return frames - frames[0]
+    rows = table.frame.index.to_numpy()  # in a single column, a blank line is an empty cell
+    return np.arange(len(rows)) if len(table.names) > 1 else rows - rows[0]
+
+
 def _from_clock(values: pd.Series, name: str) -> np.ndarray:
     """Date-times or times of day.
 
@@ -75,6 +86,8 @@ def _from_clock(values: pd.Series, name: str) -> np.ndarray:
     sample = text.dropna().iloc[0]
     if sample.replace(":", "").replace(".", "").isdigit():
         stamps = pd.to_timedelta(text if sample.count(":") > 1 else "0:" + text, errors="coerce")
+    elif re.fullmatch(r"[\d:.]+ ?[AP]M", sample.upper()):
+        stamps = pd.to_datetime(text, format="mixed", errors="coerce")
     elif sample[:4].isdigit():
         stamps = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
     else:

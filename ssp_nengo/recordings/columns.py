@@ -22,7 +22,8 @@ _SPELLINGS = {
     Unit("ms", "time", 1e-3): "ms msec millis millisecond milliseconds",
     Unit("us", "time", 1e-6): "us \u00b5s \u03bcs usec micros microsecond microseconds",
     Unit("ns", "time", 1e-9): "ns nsec nanos nanosecond nanoseconds",
-    Unit("min", "time", 60): "min minutes",
+    Unit("min", "time", 60): "min mins minute minutes",
+    Unit("hours", "time", 3600): "hr hrs hour hours",
     Unit("deg", "angle", np.pi / 180): "deg degs degree degrees \u00b0",
     Unit("rad", "angle", 1): "rad rads radian radians",
 }
@@ -34,6 +35,7 @@ _GYRO, _ACCEL = (
     r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)",
     r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)",
 )
+_LENGTH = "(mm|cm|m|px|pixels?)"
 _TURNING = "(angular|yaw|turn|turning|heading)"
 ROLES = {
     "time": r"(.* )?(t|time|times|timestamps?|time stamps?|datetime|date)|",
@@ -42,7 +44,7 @@ ROLES = {
     **{f"gyro {a}": rf"{_GYRO} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
     **{f"accel {a}": rf"{_ACCEL} ?({a}|{i})" for i, a in enumerate("xyz", 1)},
     **{
-        a: rf"((pos|position) )?{a}( pos| position)?|(pos|position) {i}"
+        a: rf"((pos|position) )?{a}( pos| position)?( {_LENGTH})?|(pos|position) {i}"
         for i, a in enumerate("xy", 1)
     },
 }
@@ -77,6 +79,12 @@ def unit_of(name: str) -> Unit | None:
         if unit is not None and (text is name or n_words == len(parts)):
             return unit
     return None
+
+
+def length_unit(name: str) -> str | None:
+    """The unit in ``x (cm)`` or ``y_px``, if there is one."""
+    found = re.search(rf"(?<![a-z]){_LENGTH}\W*$", name.lower())
+    return found and re.sub("pixels?", "px", found[1])
 
 
 def given_units(text: str | None) -> dict[str, Unit]:
@@ -142,4 +150,4 @@ def in_radians(table: Table, name: str, kind: str, units: dict[str, Unit]) -> np
         raise ValueError(f"column {name!r} does not say its unit; pass --units {choices}")
     if stated and unit != stated:
         table.notes.append(f"read {name!r} in {unit.name}, as --units says")
-    return table.numbers(name) * unit.size
+    return (table.tracked if kind == "angle" else table.numbers)(name) * unit.size

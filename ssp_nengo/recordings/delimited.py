@@ -18,8 +18,10 @@ SEPARATORS = ("\t", ";", ",", "|", r"\s+")
 COMMENTS = ("#", "%", "//")
 _NUMBER = re.compile(
     r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|\d[\d\-/.]*[ T]?[\d:.,]*:[\d:.,+\-Z ]*"
+    r"([AaPp][Mm])?"
 )
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[-+\u2212]?[1-9]\d{0,2},\d{3}")
 
 
 class _Layout(NamedTuple):
@@ -39,8 +41,7 @@ def read_delimited(path: Path) -> Table:
         raise ValueError(f"there is no row of numbers in its first {SAMPLE} lines")
     first, width = _first_data_row(layout), len(layout.numeric)
     names = _header(lines[:first], layout, width)
-    cells = [cell for row in layout.rows[first:] for cell in row]
-    decimal = "," if any(map(_DECIMAL_COMMA.fullmatch, cells)) else "."
+    decimal = _decimal_mark(layout.rows[first:])
     frame = pd.read_csv(
         path,
         sep=layout.separator,
@@ -57,7 +58,10 @@ def read_delimited(path: Path) -> Table:
     frame.index += first + 1
     if not pd.api.types.is_numeric_dtype(frame[0]):
         frame = frame[~frame[0].astype("string").str.startswith(COMMENTS, na=False)]
-    frame = frame.dropna(how="all")
+    if (empty := frame.isna().all(axis=1)).any():  # empty cells are a gap, but a blank line is not
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            blank = [row for row, line in enumerate(file, 1) if line.isspace()]
+        frame = frame[~(empty & frame.index.isin(blank))]
     if names and frame.iloc[:, len(names) :].notna().any(axis=None):
         row = frame.iloc[:, len(names) :].notna().any(axis=1).idxmax()
         raise ValueError(
@@ -66,6 +70,19 @@ def read_delimited(path: Path) -> Table:
     frame = frame.iloc[:, : len(names) or width]
     frame.columns = names or [str(i + 1) for i in range(width)]
     return Table(frame, named=bool(names), decimal=decimal)
+
+
+def _decimal_mark(rows: list[list[str]]) -> str:
+    """A comma if any number has one, unless it could as well be marking thousands."""
+    cells = [(i, cell) for row in rows for i, cell in enumerate(row)]
+    commas = [(i, cell) for i, cell in cells if _DECIMAL_COMMA.fullmatch(cell)]
+    whole = {i for i, cell in cells if cell.lstrip("-").isdigit()}
+    if commas and all(i in whole and _THOUSANDS.fullmatch(cell) for i, cell in commas):
+        raise ValueError(
+            f"the comma in {commas[0][1]!r} could mark decimals or thousands; save it without "
+            "thousands separators, or with decimal points"
+        )
+    return "," if commas else "."
 
 
 def _split(line: str, separator: str) -> list[str]:

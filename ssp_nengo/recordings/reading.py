@@ -16,6 +16,8 @@ from .tracks import DT, Path2D, Resampler, Spikes, Turns
 SMOOTH_HEADING = 0.04  # s; takes out a tracker's jitter and keeps a rodent's head turns
 SMOOTH_PATH = 0.1
 MAX_USUAL_SPEED = 30.0  # rad/s; a median above it means that degrees were read as radians
+CLEAR_TURN = 0.5  # rad; more than a tracker's jitter
+UNEVEN = 0.02  # how far spike bins' mean width may be from their usual one
 
 Column = str | int | None
 
@@ -78,6 +80,8 @@ def read_heading(
         truth = None if angles is None else resampler.angle(angles, smooth)
         if rates is not None:
             turning = resampler.rate(rates)
+            if truth is not None and not named:
+                _check_agreement(turning, truth)
         elif truth is not None:
             turning = np.diff(truth) / DT
         if np.median(np.abs(turning)) > MAX_USUAL_SPEED:
@@ -93,6 +97,17 @@ def read_heading(
         rates is not None
     )
     return Turns(turning, truth[0], truth[1:], resampler.known[1:], notes, resampler.counts)
+
+
+def _check_agreement(turning: np.ndarray, heading: np.ndarray) -> None:
+    """Refuse a turn rate that has lost its sign, or has the opposite one."""
+    unsigned = turning.min() >= 0 and np.max(np.maximum.accumulate(heading) - heading) > CLEAR_TURN
+    opposed = turning @ np.diff(heading) < 0 and np.ptp(heading) > CLEAR_TURN
+    if unsigned or opposed:
+        raise ValueError(
+            f"its turn rate {'has no sign' if unsigned else 'is opposed to its heading'}; choose "
+            "the one to follow with --heading or --velocity"
+        )
 
 
 def _angles(
@@ -166,7 +181,9 @@ def read_path(
                     f"the columns {columns.listed(table)} hold no x and y; name them with --x and "
                     "--y"
                 )
-            axes = [table.numbers(str(name)) for name in names]
+            if len({columns.length_unit(str(name)) for name in names} - {None}) > 1:
+                raise ValueError(f"columns {names} have different units; convert one of them")
+            axes = [table.tracked(str(name)) for name in names]
         resampler = Resampler(times, axes if angles is None else [*axes, angles], seconds)
         position = np.column_stack([resampler.level(axis, smooth) for axis in axes])
         facing = None if angles is None else resampler.angle(angles, smooth)
@@ -208,7 +225,20 @@ def read_spikes(
                 "it needs a heading and columns of counts named like 'cell 1', got "
                 f"{columns.listed(table)}"
             )
-        counts = np.column_stack([table.numbers(name) for name in cells])
+        timed = ~np.isnan(times)
+        counts = np.column_stack([table.numbers(name) for name in cells])[timed]
         if not np.all((counts >= 0) & (counts % 1 == 0)):
             raise ValueError("spike counts must be whole numbers, with none missing")
-    return Spikes(counts, angles, float(np.nanmax(times)) / (len(times) - 1))
+        return Spikes(counts, angles[timed], _bin_width(times[timed]))
+
+
+def _bin_width(times: np.ndarray) -> float:
+    """The mean step, if it is also the usual one over stretches long enough to hide jitter."""
+    step, stretch = times[-1] / (len(times) - 1), max(1, len(times) // 10)
+    usual = np.median(times[stretch:] - times[:-stretch]) / stretch
+    if abs(usual / step - 1) > UNEVEN:
+        raise ValueError(
+            f"its bins must be even and unbroken, but it pauses for {np.diff(times).max():g} s; "
+            "split it there"
+        )
+    return float(step)

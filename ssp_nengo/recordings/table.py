@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "-inf"}
+LOST_CODES = (-1, -999, -9999, 999, 9999)  # what trackers write when they see nothing
+LEAST_LEAP, LEAP = 2, 20  # to a code: in the column's units, and in its usual steps
 
 
 @dataclass
@@ -39,3 +41,18 @@ class Table:
                 )
         values = column.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan)
+
+    def tracked(self, name: str) -> np.ndarray:
+        """`numbers`, with NaN too where the column leaps out of its range to a lost code."""
+        values = self.numbers(name)
+        for code in LOST_CODES:
+            if not (lost := values == code).any():
+                continue
+            others, steps = values[~lost & ~np.isnan(values)], np.abs(np.diff(values))
+            leaps = steps[np.diff(lost) & ~np.isnan(steps)]
+            if len(others) < 2 or not len(leaps) or others.min() < code < others.max():
+                continue
+            if np.median(leaps) > max(LEAST_LEAP, LEAP * np.median(np.abs(np.diff(others)))):
+                values[lost] = np.nan
+                self.notes.append(f"took {code} in {name!r} for lost tracking")
+        return values
