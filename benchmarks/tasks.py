@@ -40,9 +40,8 @@ def bind(contender, neurons, backend, seed):
 
 def bind_angles(contender, neurons, backend, seed):
     """The same for angles, at d = 100."""
-    return binding_error(contender, ssp.CyclicSSPSpace(1, 100, seed=seed), neurons, backend, seed)[
-        0
-    ]
+    space = ssp.CyclicSSPSpace(1, 100, seed=seed)
+    return binding_error(contender, space, neurons, backend, seed)[0]
 
 
 def _integrate(make, space, start, velocity, backend, seed):

@@ -1,4 +1,6 @@
-"""Running a network on fixed inputs."""
+"""Running a network on fixed inputs, and waiting on other processes."""
+
+import time
 
 import nengo
 import numpy as np
@@ -50,3 +52,11 @@ def integrate(make, space, start, velocity, hold=0.01, **kwargs):
     ends = np.round(((lead_in + 1 + np.arange(len(velocity))) * hold + 0.01) / dt).astype(int) - 1
     point, confidence = space.match(data[ends])
     return space.wrap(point - start - hold * np.cumsum(velocity, axis=0)), confidence
+
+
+def wait_for(condition, seconds=120):
+    """Return once `condition()` holds, or fail."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

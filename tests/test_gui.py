@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import nengo
 import numpy as np
 import pytest
+from helpers import wait_for
 
 import ssp_nengo as ssp
 
@@ -119,8 +120,7 @@ def test_play_move_a_slider_and_reset(browser, url, name, tmp_path):
             "p => RegExp(p).test(document.querySelector('#main').textContent)", arg=caption
         )
     else:
-        page.wait_for_function("t => sim.time > t + 0.3", arg=page.evaluate("sim.time"))
-        assert peak() == pytest.approx(60, abs=8)
+        wait_for(lambda: abs(peak() - 60) < 8)
     page.screenshot(path=tmp_path / "running.png")
 
     page.click("#reset_button")

@@ -136,10 +136,23 @@ def test_a_held_heading_does_not_decay_in_a_minute():
     assert np.degrees(np.abs(errors).max()) < 8 and confidence[-50:].mean() > 0.98
 
 
-def test_pose_moves_at_the_true_speed_and_builds_without_warnings():
-    trace = ssp.experiments.navigate(mode="pose", backend="loihi", seconds=3).trace
-    gain = (trace["estimate"] * trace["truth"]).sum() / np.square(trace["truth"]).sum()
-    assert gain == pytest.approx(1, abs=0.05)
+@pytest.mark.parametrize("speed", [0.2, 0.4])
+def test_pose_moves_straight_at_the_true_speed(speed):
+    plane = ssp.HexagonalSSPSpace(2, 25, length_scale=0.3, bounds=[(-1, 1)] * 2, seed=0)
+    with ssp.loihi.Network(seed=0) as model:
+        pose = networks.Pose(plane, ssp.CyclicSSPSpace(1, 25, band=2, seed=0), 4500, 0.5)
+        nengo.Connection(nengo.Node(lambda t: speed * (t > 0.3)), pose.speed, synapse=None)
+        probe = nengo.Probe(pose.integrator.output, synapse=0.02)
+    with ssp.loihi.Simulator(model) as sim:
+        sim.run(2)
+    start, end = plane.decode(sim.data[probe][[499, -1]])
+    assert np.linalg.norm(end - start) / 1.5 == pytest.approx(speed, rel=0.05)
+
+
+def test_an_early_cue_is_not_clipped():
+    make = partial(networks.PathIntegrator, PLANE, 1500)
+    output = settled(make, 0.3, loihi=True, cue=[PLANE.encode([0.1, 0])])[0]
+    assert PLANE.distance(PLANE.decode(output), [0.1, 0]).mean() < 0.05
 
 
 def test_clipping_is_reported():

@@ -4,11 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
+from functools import partial
 
 import pandas as pd
 import psutil
 import pytest
+from helpers import wait_for
 
 import ssp_nengo as ssp
 from ssp_nengo.experiments import sweep
@@ -29,13 +30,6 @@ COMMAND = [
 
 def stored(folder):
     return {path.name: path.stat().st_mtime_ns for path in folder.glob("runs/*.json")}
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_results_are_kept_reused_and_the_same_on_any_workers(tmp_path):
@@ -76,7 +70,11 @@ def test_a_failing_run_is_reported_and_stays_text(tmp_path):
 @pytest.mark.parametrize("blow", ["interrupt", "kill parent", "kill workers"])
 def test_no_finished_run_is_lost(tmp_path, blow):
     command = [*COMMAND, "--workers", "2", "--out", tmp_path]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+    # A job in the background would pass on its deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, start_new_session=True, preexec_fn=listen
+    ) as process:
         wait_for(lambda: stored(tmp_path))
         workers = [
             child

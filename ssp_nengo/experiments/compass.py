@@ -60,9 +60,7 @@ def add_glimpses(compass: HeadDirection, truth: np.ndarray, strength: np.ndarray
 
 
 def run_motion(bench: Bench, n_steps: int) -> dict[str, np.ndarray]:
-    """Run the lead-in and `n_steps` of motion, and return the traces of the motion, with
-    ``"time"``.
-    """
+    """Run the lead-in and `n_steps` of motion. Returns the motion's traces and ``"time"``."""
     if n_steps < STRIDE:
         raise ValueError(f"seconds must be at least {STRIDE * DT}, got {n_steps * DT:g}")
     traces = {

@@ -131,9 +131,7 @@ def kernel_trial(
 
 
 def _formula(space: SSPSpace, offsets: np.ndarray) -> np.ndarray:
-    """A hexagonal space is drawn from no distribution; its modules fill the ball of the jinc
-    kernel.
-    """
+    """A hexagonal space is drawn from no distribution, but its modules fill the jinc's ball."""
     return jinc(offsets) if isinstance(space, HexagonalSSPSpace) else space.kernel(offsets)
 
 

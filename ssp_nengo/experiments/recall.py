@@ -21,9 +21,7 @@ MEMORY_SHARE = 0.65
 def add_recall(
     space: SSPSpace, items: np.ndarray, neurons: int
 ) -> tuple[list[nengo.Node], nengo.Node, nengo.Node]:
-    """In an open network: a port for each item's value, a port for the item to recall, and the
-    answer.
-    """
+    """Add the model. Returns ports for the values, for the item to recall, and for the answer."""
     n_memory = int(MEMORY_SHARE * checks.whole("neurons", neurons))
     store = Memory(space, n_memory, holds="unitary")
     ask = Bind(space, neurons - n_memory, a="unitary", b="unitary", invert_b=True)
@@ -78,9 +76,8 @@ def recall(
                 bench.feed(port, rows[:, k], SLOT)
             bench.feed(question, keys, SLOT)
             bench.record("answer", answer)
-        answers = settled(bench.run(starts[-1] * SLOT)["answer"], SLOT, ASK_SKIP).mean(axis=1)[
-            asked_at
-        ]
+        slots = settled(bench.run(starts[-1] * SLOT)["answer"], SLOT, ASK_SKIP)
+        answers = slots.mean(axis=1)[asked_at]
         trace[kernel] = error = angle_error(space.decode(answers)[:, 0], values[shown], period)
         metrics |= {
             f"{kernel}_rms_error_deg_at_{n}": rms(error[sizes[display] == n]) for n in (1, 2, 4, 8)

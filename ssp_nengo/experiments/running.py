@@ -128,9 +128,8 @@ def as_read(values: np.ndarray) -> np.ndarray:
     from scipy.signal import lfilter
 
     keep = np.exp(-DT / READOUT)
-    return (values[0] + lfilter([0, 1 - keep], [1, -keep], values - values[0], axis=0))[
-        STRIDE - 1 :: STRIDE
-    ]
+    filtered = values[0] + lfilter([0, 1 - keep], [1, -keep], values - values[0], axis=0)
+    return filtered[STRIDE - 1 :: STRIDE]
 
 
 def settled(trace: np.ndarray, hold: int, skip: int) -> np.ndarray:

@@ -21,11 +21,7 @@ STRESSES: dict[str, tuple[float, ...]] = {
     "bits": (2, 3, 4, 8),
     "ssp_dim": (31, 61, 121),
 }
-QUICK_KERNELS = (
-    "sinc_2d",
-    "dirichlet",
-    "periodic_gaussian",
-)  # the ones that a quick study stresses
+QUICK_KERNELS = ("sinc_2d", "dirichlet", "periodic_gaussian")  # that a quick study stresses
 # Neurons, peak rates and filters: the law is fitted to the first grid and checked on the second.
 LAW_FIT = ((40, 160, 640), (150, 400), (0.01, 0.04))
 LAW_CHECK = ((80, 1500), (250,), (0.007, 0.02))

@@ -15,6 +15,7 @@ from .wiring import FAST, SSPNetwork, budget, feed, link, mapped
 
 SHARES = {"compass": 0.16, "steering": 0.06, "binding": 0.22}  # the rest integrate position
 CHIP_STEERING_RATE = 120.0  # Hz; faster cells' weights would be too small for the rings to hold
+SPEED_COPIES = 4  # on a chip; the ripple of a single one would flatten the response to high speeds
 
 
 class Pose(SSPNetwork):
@@ -84,7 +85,8 @@ class Pose(SSPNetwork):
             steering = add_part(part, "steering", self.integrator.velocity, max_speed, FAST)
             (ring,) = self.compass.rings
             link(ring.ensemble, ring.design.phasor, steering, slice(0, 2), FAST)
-            feed(mapped(self.speed, [[1 / max_speed]], "scaled speed"), steering, slice(2, 3))
+            speed = mapped(self.speed, [[1 / max_speed]], "scaled speed")
+            feed(speed, steering, slice(2, 3), copies=SPEED_COPIES)
 
             bind = Bind(self.space, sizes["binding"], a="unitary", b="unitary", max_rate=max_rate)
             nengo.Connection(self.integrator.output, bind.input_a, synapse=FAST)

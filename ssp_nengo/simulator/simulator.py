@@ -15,9 +15,8 @@ from .program import Program
 from .schedule import draws_seed, merge_operators, reference_rank
 
 
-class Simulator(
-    nengo.simulator.Simulator
-):  # Nengo GUI swaps nengo.Simulator while it reads a script
+# The base is named by its module, as Nengo GUI swaps nengo.Simulator while it reads a script.
+class Simulator(nengo.simulator.Simulator):
     """`nengo.Simulator`, with the stepping compiled by Numba. It takes the same arguments.
 
     Nengo builds the model and owns its signals and probes. Linear maps, linear synapses, LIF and
