@@ -166,10 +166,9 @@ def test_lengths_must_share_a_unit(read):
         read("time,x (cm),y (m)\n" + rows(TIME, TIME, TIME), read_path)
 
 
-def test_spike_bins_must_be_unbroken(read):
+def test_a_pause_does_not_widen_spike_bins(read):
     text = "time,hd (rad),cell 1\n" + rows(TIME + 100 * (TIME > 2), WRAPPED, 0 * TIME)
-    with pytest.raises(ValueError, match="pauses for 100"):
-        read(text, read_spikes)
+    assert read(text, read_spikes).step == pytest.approx(0.01)
 
 
 def test_paths(read):

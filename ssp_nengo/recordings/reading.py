@@ -11,13 +11,12 @@ from .clock import read_times
 from .columns import Unit, choose, in_radians
 from .formats import read_table
 from .table import Table
-from .tracks import DT, Path2D, Resampler, Spikes, Turns
+from .tracks import DT, GAP, Path2D, Resampler, Spikes, Turns
 
 SMOOTH_HEADING = 0.04  # s; takes out a tracker's jitter and keeps a rodent's head turns
 SMOOTH_PATH = 0.1
 MAX_USUAL_SPEED = 30.0  # rad/s; a median above it means that degrees were read as radians
 CLEAR_TURN = 0.5  # rad; more than a tracker's jitter
-UNEVEN = 0.02  # how far spike bins' mean width may be from their usual one
 
 Column = str | int | None
 
@@ -206,7 +205,7 @@ def read_spikes(
     """Read a row for each time bin: a heading, and spike counts in columns named ``counts ...``.
 
     ``cell``, ``unit``, ``neuron`` and ``spikes`` serve as names too. Rows are taken as even bins,
-    whose width comes from the whole span. The options are those of `read_heading`.
+    and pauses between them are cut out. The options are those of `read_heading`.
     """
     with _opened(path) as table:
         known_units = columns.given_units(units)
@@ -233,12 +232,6 @@ def read_spikes(
 
 
 def _bin_width(times: np.ndarray) -> float:
-    """The mean step, if it is also the usual one over stretches long enough to hide jitter."""
-    step, stretch = times[-1] / (len(times) - 1), max(1, len(times) // 10)
-    usual = np.median(times[stretch:] - times[:-stretch]) / stretch
-    if abs(usual / step - 1) > UNEVEN:
-        raise ValueError(
-            f"its bins must be even and unbroken, but it pauses for {np.diff(times).max():g} s; "
-            "split it there"
-        )
-    return float(step)
+    """The mean step from row to row, leaving out pauses."""
+    steps = np.diff(times)
+    return float(steps[steps <= GAP * np.median(steps[steps > 0])].mean())
