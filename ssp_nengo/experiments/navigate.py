@@ -17,7 +17,7 @@ from ..networks.wiring import FAST
 from ..recordings import Path2D, generate_path, read_path
 from ..recordings.tracks import DT
 from ..spaces import CyclicSSPSpace, HexagonalSSPSpace, SSPSpace, normalize
-from .compass import run_motion, speed_range
+from .compass import HEADROOM, run_motion, speed_range
 from .motion import motion
 from .odometry import LOOK, Odometry, odometry, scatter_landmarks, sightings
 from .result import Result, experiment
@@ -26,7 +26,7 @@ from .running import LEAD_IN, STRIDE, Bench, as_read, settled
 MODES = ("velocity", "pose", "landmarks")
 SSP_DIM = 55  # nine grid modules
 SCALES_ACROSS, MARGIN = 7, 0.2  # length scales across the path, and room beyond it as a part of it
-HEADROOM, CORRECTING_HEADROOM = 1.05, 1.5  # of the speed range over the fastest motion
+CORRECTING_HEADROOM = 1.5  # of the speed range over the fastest motion, where landmarks correct it
 VIEW = 0.3  # of the path's extent, within which a landmark is seen
 ASK = 200  # steps for which the map is asked about each landmark
 N_GRID, N_PLACE = 9, 9

@@ -68,10 +68,10 @@ class Bench:
     def __exit__(self, *error: Any) -> None:
         self.model.__exit__(*error)
 
-    def feed(self, port: Any, rows: np.ndarray, hold: int = 1, **kwargs: Any) -> None:
+    def feed(self, port: Any, rows: np.ndarray, hold: int = 1) -> None:
         """Show each of `rows` to a port for `hold` steps."""
         source = nengo.Node(nengo.processes.PresentInput(rows.reshape(len(rows), -1), hold * DT))
-        nengo.Connection(source, port, synapse=None, **kwargs)
+        nengo.Connection(source, port, synapse=None)
 
     def cue(self, port: nengo.Node, vector: np.ndarray) -> None:
         """Show a vector to a port for the first 0.2 s only."""

@@ -4,8 +4,7 @@ import numpy as np
 
 from .. import checks
 from ..spaces import SSPSpace
-
-GOLDEN = (np.sqrt(5) - 1) / 2
+from ..spaces.continuous import GOLDEN
 
 
 def scatter(n: int, n_axes: int) -> np.ndarray:
