@@ -53,6 +53,17 @@ def test_earlier_results_are_kept(cli, tmp_path):
     assert (tmp_path / "results/heading/metrics.json").read_text() != before
 
 
+def test_only_the_same_sweep_rewrites_its_tables(cli, tmp_path):
+    line = "sweep heading --seconds 1 --neurons 200 --workers 1 --out a --seeds"
+    assert cli(f"{line} 1").exit_code == cli(f"{line} 1").exit_code == 0
+    before = (tmp_path / "a/runs.csv").read_text()
+    refused = cli(f"{line} 2")
+    assert refused.exit_code == 2 and "--overwrite" in refused.stderr
+    assert (tmp_path / "a/runs.csv").read_text() == before
+    assert cli(f"{line} 2 --overwrite").exit_code == 0
+    assert (tmp_path / "a/runs.csv").read_text().count("\n") == 3
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -1,5 +1,6 @@
 """Where a run's results go, and writing them. Earlier results are never replaced unasked."""
 
+import hashlib
 import json
 import os
 from itertools import count
@@ -43,6 +44,22 @@ def make_folder(out: Path | None, name: str) -> Path:
             continue
         break
     return folder
+
+
+def study_folder(
+    out: Path | None, name: str, overwrite: bool, settings: dict[str, Any]
+) -> tuple[Path, str]:
+    """`out`, or else a folder named after a study's settings; and that name.
+
+    A study puts the name in its ``metrics.json``, and may then rewrite its own tables unasked.
+    """
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+    study = f"{name}-{digest[:8]}"
+    folder = out or RESULTS / study
+    earlier = folder / "metrics.json"
+    again = earlier.is_file() and study.encode() in earlier.read_bytes()
+    check_folder(folder, name, overwrite or again)
+    return folder, study
 
 
 def record(result: Any) -> str:

@@ -1,8 +1,6 @@
 """From a command's options to an experiment, and on to files and the terminal."""
 
 import csv
-import hashlib
-import json as jsonlib
 import sys
 from pathlib import Path
 from typing import Any
@@ -66,15 +64,6 @@ def run(
     _finish(result, folder, json)
 
 
-def _study_folder(name: str, out: Path | None, overwrite: bool, settings: dict[str, Any]) -> Path:
-    """A study resumes in a folder that is named after its settings, or in one of the user's."""
-    identity = jsonlib.dumps(settings, sort_keys=True)
-    folder = out or files.RESULTS / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
-    # Rewriting the tables of an earlier study loses nothing, as its runs stay beside them.
-    files.check_folder(folder, name, overwrite or (folder / "runs").is_dir())
-    return folder
-
-
 def run_survival(
     out: Path | None,
     overwrite: bool,
@@ -87,11 +76,12 @@ def run_survival(
     with friendly():
         from ..views.studies import survival_figures
 
-        folder = _study_folder("survival", out, overwrite, options)
+        folder, study = files.study_folder(out, "survival", overwrite, options)
         with progress("survival"):
             result = ssp.experiments.survival(
                 **_given(options), folder=folder, workers=workers, scheduler=scheduler
             )
+        result.settings["study"] = study
         files.write(result, folder)
         for name, figure in survival_figures(result).items():
             figure.savefig(folder / f"{name}.png", dpi=2 * DPI)
@@ -142,8 +132,8 @@ def run_sweep(
         if twice := set(grid) & set(_given(fixed)):
             raise ValueError(f"{twice.pop()} is given both as an option and with --set; drop one")
         grid |= {name: [value] for name, value in _given(fixed).items()}
-        folder = _study_folder(
-            "sweep", out, overwrite, {"experiment": experiment, "seeds": [seed, seeds], **grid}
+        folder, study = files.study_folder(
+            out, "sweep", overwrite, {"experiment": experiment, "seeds": [seed, seeds], **grid}
         )
         with progress(f"sweep {experiment}"):
             result = ssp.experiments.sweep(
@@ -154,6 +144,7 @@ def run_sweep(
                 workers=workers,
                 scheduler=scheduler,
             )
+        result.settings["study"] = study
         files.write(result, folder)
         ssp.views.figure(result, metric=metric).savefig(folder / "sweep.png", dpi=DPI)
     summary = result.tables["summary"]
