@@ -123,7 +123,17 @@ def test_play_move_a_slider_and_reset(browser, url, name, tmp_path):
         wait_for(lambda: abs(peak() - 60) < 8)
     page.screenshot(path=tmp_path / "running.png")
 
+    # In Nengo GUI, a step that is under way writes its time over a reset's zero. So look for the
+    # clock of the next run, and watch every tick, as a poll could miss the early ones.
+    page.click("#pause_button")
+    page.wait_for_selector("#pause_button_icon.glyphicon-play")
     page.click("#reset_button")
-    page.wait_for_function("sim.time == 0")
+    page.evaluate(
+        """() => sim.ws.addEventListener("message", () => {
+            window.restarted ||= 0 < sim.time && sim.time < 0.3;
+        })"""
+    )
+    page.click("#pause_button")
+    page.wait_for_function("window.restarted && sim.time > 0.3")
     assert not errors and not page.inner_text("#console_error")
     page.close()
