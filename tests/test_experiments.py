@@ -36,9 +36,18 @@ def test_real_gyros(real_recording, name, reading):
 
 def test_glimpses_bound_the_error_from_a_bias():
     dark, glimpsed = (
-        experiments.heading(seconds=40, bias=2, cue_every=every) for every in (None, 5)
+        experiments.heading(seconds=40, bias=2, cue_every=every, learn_bias=False)
+        for every in (None, 5)
     )
     assert dark.metrics["max_error_deg"] > 70 and glimpsed.metrics["rms_error_deg"] < 6.5
+
+
+@pytest.mark.parametrize(("seed", "bias"), [(0, 2), (1, -2), (2, 2)])
+def test_a_bias_is_learned_from_glimpses(seed, bias):
+    error = experiments.heading(seconds=50, bias=bias, cue_every=5, seed=seed).trace["error_deg"]
+    worst = np.abs(error).reshape(10, -1).max(axis=1)
+    # Until the first glimpse the bias is unknown: the first cue's jump must teach nothing.
+    assert worst[0] == pytest.approx(9.6, abs=1.5) and worst[1] < 7 and worst[5:].max() < 3
 
 
 def test_noise_and_lesions_cost_precision():

@@ -35,6 +35,9 @@ def heading(
     cue_strength: Annotated[
         float | None, option("The strength of those glimpses. Default: 1.")
     ] = None,
+    learn_bias: Annotated[
+        bool | None, option("Learn the bias from the glimpses. Default: with --bias, on the CPU.")
+    ] = None,
     bias: Annotated[float | None, option("Gyro bias, in deg/s.")] = None,
     noise: Annotated[float | None, option("Gyro noise, as a random walk in deg/sqrt(s).")] = None,
     lesion: Annotated[float | None, option("The fraction of the neurons to silence.")] = None,

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import nengo
 import numpy as np
 
 from .. import checks, networks
@@ -18,6 +19,7 @@ from .running import CUE_STEPS, STRIDE, Bench, as_read
 
 RASTER_CELLS = 60
 BUMP_ANGLES, BUMP_COLUMNS = 72, 2000  # the similarity picture's size
+LEARNING_INTERVAL = 5.0  # s; rarer glimpses need slower learning, or it would overshoot
 
 
 @experiment
@@ -30,6 +32,7 @@ def heading(
     seed: int = 0,
     cue_every: float | None = None,
     cue_strength: float = 1.0,
+    learn_bias: bool | None = None,
     bias: float = 0.0,
     noise: float = 0.0,
     lesion: float = 0.0,
@@ -45,6 +48,9 @@ def heading(
         By default the whole recording, or a minute.
     cue_every, cue_strength : float
         Show the true heading for 0.2 s at this interval in seconds, and at this strength.
+    learn_bias : bool, optional
+        Whether the compass learns its gyro's bias from those glimpses. By default it does when
+        there is a `bias`, except on Loihi, which cannot.
     bias : float
         Added to the angular velocity, in deg/s.
     noise : float
@@ -64,8 +70,19 @@ def heading(
             np.radians(noise) / np.sqrt(DT) * np.random.default_rng([seed, 1]).normal(size=n_steps)
         )
 
+    notes, learning = list(turns.notes), {}
+    if learn_bias is None:
+        learn_bias = bool(bias) and cue_every is not None and backend != "loihi"
+    if learn_bias:
+        if cue_every is None:
+            raise ValueError("learn_bias needs glimpses to learn from; give cue_every")
+        slowed = min(1, LEARNING_INTERVAL / checks.positive("cue_every", cue_every))
+        rule = nengo.PES(slowed * nengo.PES.learning_rate.default)
+        learning = {"learning_rule_type": rule, "learn": "bias"}
+        notes.append("the compass learns the bias from the glimpses; --no-learn-bias stops that")
+
     with bench:
-        compass = add_compass(bench, neurons, sensed, turns.start)
+        compass = add_compass(bench, neurons, sensed, turns.start, **learning)
         if cue_every is not None:
             if turns.heading is None:
                 raise ValueError(
@@ -112,4 +129,4 @@ def heading(
         "spikes": data["spikes"],
         "preferred": compass.preferred[shown, 0],
     }
-    return Result(metrics, trace, list(turns.notes))
+    return Result(metrics, trace, notes)

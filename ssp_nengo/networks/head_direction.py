@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..spaces import SSPSpace
+from .calibration import add_calibration
 from .cells import MAX_RATE
 from .cue_cells import add_cue_cells
-from .gain_learning import add_gain_learning
 from .governor import governed, governor_size
 from .harmonic_cells import HarmonicCells
 from .ring import Ring
@@ -48,8 +48,12 @@ class HeadDirection(SSPNetwork):
     anticipation : float
         The output shows where the head will point this many seconds from now, up to 0.05.
     learning_rule_type : nengo.PES, optional
-        Recalibrates the velocity gain while cues are present; ``nengo.PES()`` takes about two
-        minutes. It uses a fifth of the neurons, and does not run on Loihi.
+        Recalibrates the velocity against the cues. It uses a fifth of the neurons, and does not
+        run on Loihi.
+    learn : {"gain", "bias"}
+        What the rule corrects. ``nengo.PES()`` learns a gain in about two minutes of cues. It
+        halves a bias at each cue if they come every 5 s; for rarer ones, lower its rate in
+        proportion. A cue that makes the heading jump is taken for a bias too.
     max_rate : float
         In Hz.
     **kwargs
@@ -77,6 +81,7 @@ class HeadDirection(SSPNetwork):
         *,
         anticipation: float = 0.0,
         learning_rule_type: nengo.PES | None = None,
+        learn: str = "gain",
         max_rate: float = MAX_RATE,
         label: str = "HeadDirection",
         **kwargs: Any,
@@ -91,12 +96,13 @@ class HeadDirection(SSPNetwork):
             raise ValueError(
                 f"anticipation is in seconds and must be at most 0.05, got {anticipation}"
             )
+        checks.one_of("learn", learn, ("gain", "bias"))
         learns = learning_rule_type is not None
         if learns and not isinstance(learning_rule_type, nengo.PES):
             raise ValueError(f"learning_rule_type must be a nengo.PES, got {learning_rule_type!r}")
         if learns and self.on_chip:
             raise ValueError(
-                "learning_rule_type: Loihi cannot learn a gain into an on-chip ring; leave it out"
+                "learning_rule_type: Loihi cannot learn into an on-chip ring; leave it out"
             )
         max_speed = 2 * space.period if max_speed is None else max_speed
         self.max_speed = checks.per_axis("max_speed", max_speed, n_axes)
@@ -139,8 +145,8 @@ class HeadDirection(SSPNetwork):
                 cue, decoders = cues[axis]
                 heard = cue.ensemble, decoders
                 if learns:
-                    settings = top_speed, learning_rule_type, n_learning, max_rate
-                    self.learned.append(add_gain_learning(ring, heard, speed[axis], *settings))
+                    settings = top_speed, learning_rule_type, learn, n_learning, max_rate
+                    self.learned.append(add_calibration(ring, heard, speed[axis], *settings))
                 else:
                     ring.cue_from_cells(*heard)
                     ring.brake_by(cue.ensemble, cue.strength)
