@@ -135,6 +135,53 @@ def test_gaps_are_bridged_across_the_seam_and_counted(read):
     assert (~turns.known).sum() == pytest.approx(810, abs=1) and "gaps bridged: 2" in turns.notes[0]
 
 
+def test_each_column_has_its_own_gaps(read):
+    lost, rate = np.where((TIME > 1) & (TIME < 3), np.nan, TRUE), 2 + np.sin(2 * np.pi * TIME) ** 2
+    whole, holed = (
+        read("time,hd (rad),ahv (rad/s)\n" + rows(TIME, angles, rate)) for angles in (TRUE, lost)
+    )
+    np.testing.assert_array_equal(holed.velocity, whole.velocity)
+    assert holed.counts["gaps"] == 1 and (~holed.known).sum() == pytest.approx(2000, abs=1)
+    for angles in (lost, [""] * 401):
+        path = read("time,x,y,hd (rad)\n" + rows(TIME, rate, TIME, angles), read_path, smooth=0)
+        np.testing.assert_allclose(path.position[::10, 0], rate)
+        assert path.known.all()
+
+
+def test_sensors_that_take_turns_in_the_rows(read):
+    camera = np.arange(401) % 4 == 1
+    columns = np.where(camera, WRAPPED, np.nan), np.where(camera, np.nan, 2)
+    turns = read("time,hd (rad),ahv (rad/s)\n" + rows(TIME, *columns))
+    np.testing.assert_allclose(turns.integral(), turns.heading)
+    assert len(turns.velocity) == 3960 and turns.known.all()
+
+
+def test_gaps_at_the_ends_are_counted(read):
+    turns = read("time,hd (rad)\n" + rows(TIME, np.where(abs(TIME - 1.9) < 1.805, TRUE, np.nan)))
+    assert turns.counts["gaps"] == 2 and len(turns.velocity) == 3600
+    assert "the first 0.10 s are a gap" in turns.notes[0] and "last 0.30 s" in turns.notes[1]
+
+
+def test_lost_codes_in_turn_rates_and_paths(read):
+    lost = (TIME > 1) & (TIME < 2)
+    assert_is_the_turn(read("time,ahv (rad/s)\n" + rows(TIME, np.where(lost, -999, 2))), start=0)
+    steps = read("time,ahv (rad/s)\n" + rows(TIME, np.where(lost, -1, 2)))
+    assert steps.velocity.min() == pytest.approx(-1)
+    for code, scale in [(1023, 100), (0, 100), (0, 0.1)]:
+        x = np.where(lost, code, scale * (1 + TIME))
+        path = read("time,x,y\n" + rows(TIME, x, x), read_path)
+        np.testing.assert_allclose(path.position[::10, 0], scale * (1 + TIME))
+        assert path.counts["gaps"] == 1
+
+
+def test_overriding_a_stated_unit_is_noted(read):
+    notes = read("time (s),ahv (rpm)\n" + rows(TIME, TIME), units="ms,deg/s").notes
+    assert notes == [
+        "read 'time (s)' in ms, as --units says",
+        "read 'ahv (rpm)' in deg/s, as --units says",
+    ]
+
+
 def test_an_unwrapped_angle_keeps_its_turns_through_a_gap(read):
     kept = (TIME < 1) | (TIME > 3)
     assert_is_the_turn(read("time,heading (rad)\n" + rows(TIME[kept], TRUE[kept])))
@@ -194,6 +241,7 @@ def test_paths(read):
         ("time,heading (rad)\n" + rows([*TIME, 9e5], [*WRAPPED, 0]), {}, "past the limit"),
         ("time,gx,gy,gz\n" + rows(TIME, TIME, TIME, TIME), {"units": "deg/s"}, "--velocity 'gz'"),
         (CLEAN.replace("(s)", "(days)"), {}, "unit of column .* is unknown"),
+        ("time,ahv (rpm)\n" + rows(TIME, TIME), {}, "is unknown; convert it"),
         ("time,hd (rad),ahv (rad/s)\n" + rows(TIME, -TRUE, 0 * TIME + 2), {}, "has no sign"),
         ("time,hd (rad),ahv (rad/s)\n" + rows(TIME, TRUE, 0 * TIME - 2), {}, "is opposed"),
         ("hd (deg)\tled\n998\t1\n999\t1\n1,000\t1\n", {"rate": 50}, "decimals or thousands"),

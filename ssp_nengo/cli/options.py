@@ -47,7 +47,9 @@ Parts = Annotated[
 ]
 Units = Annotated[
     str | None,
-    _reading("Units that the header lacks: deg, rad, deg/s, rad/s, s, ms, us, ns; as in ms,deg."),
+    _reading(
+        "Units that the header lacks, as in ms,deg: deg, rad, deg/s, rad/s, min, s, ms, us, ns."
+    ),
 ]
 Rate = Annotated[float | None, _reading("Samples a second, in place of a time column.")]
 Smooth = Annotated[

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .. import checks
-from .columns import Unit, choose, listed, unit_of, words
+from .columns import Unit, choose, listed, note_override, refuse_unknown_unit, unit_of, words
 from .table import Table
 
 # A median step past these means that the unit is wrong: the first for a column that names none.
@@ -35,8 +35,10 @@ def read_times(
     ):
         times, stated = _from_clock(values, name), True
     else:
-        if unit is None and re.search(r"[(\[].+[)\]]", name):
-            raise ValueError(f"the unit of column {name!r} is unknown; pass it, as in --units s")
+        if unit is None:
+            refuse_unknown_unit(name)
+        else:
+            note_override(table, name, unit)
         # Whole nanoseconds since 1970 have more digits than a float, so subtract first.
         numbers = (
             (values - values.min()).to_numpy(float)

@@ -28,6 +28,7 @@ _SPELLINGS = {
     Unit("rad", "angle", 1): "rad rads radian radians",
 }
 UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+UNIT_NAMES = ", ".join(unit.name for unit in _SPELLINGS) + ", deg/s, rad/s"
 _RATES = {"dps": "deg"}
 
 # Matched against a whole name: lower case, without its unit, words joined by single spaces.
@@ -93,15 +94,13 @@ def given_units(text: str | None) -> dict[str, Unit]:
     for part in filter(None, re.split(r"[,\s]+", text or "")):
         unit = unit_of(f"({part})")
         if unit is None:
-            raise ValueError(
-                f"--units takes s, ms, us, ns, deg, rad, deg/s and rad/s, got {part!r}"
-            )
+            raise ValueError(f"--units takes {UNIT_NAMES}, got {part!r}")
         found[unit.kind] = unit
     return found
 
 
 def with_role(table: Table, role: str) -> list[str]:
-    """The columns whose names suit a role, and whose units do not contradict it."""
+    """The columns with values whose names suit a role, and whose units do not contradict it."""
     found = []
     for name in table.names if table.named else ():
         parts, unit = words(name), unit_of(name)
@@ -111,7 +110,7 @@ def with_role(table: Table, role: str) -> list[str]:
             found.append(name)
         elif re.fullmatch(ROLES[role], bare) and (bare or kind == "time"):
             found += [name] * (kind != "turn rate" or role != "heading")
-    return found
+    return [name for name in found if table.frame[name].notna().any()]
 
 
 def choose(table: Table, role: str, given: str | int | None, option: str) -> str | None:
@@ -140,14 +139,33 @@ def listed(table: Table) -> str:
     return ", ".join(map(repr, table.names[:12])) + (", ..." if len(table.names) > 12 else "")
 
 
+def _has_brackets(name: str) -> bool:
+    return bool(re.search(r"[(\[].+[)\]]", name))
+
+
+def refuse_unknown_unit(name: str) -> None:
+    """For a column without a usable unit: stop if its name seems to state one."""
+    if _has_brackets(name):
+        raise ValueError(
+            f"the unit of column {name!r} is unknown; convert it to one of {UNIT_NAMES} and name "
+            "that in the header or with --units"
+        )
+
+
+def note_override(table: Table, name: str, unit: Unit) -> None:
+    """Say so if a column is read in another unit than its name states."""
+    if unit != unit_of(name) and (unit_of(name) or _has_brackets(name)):
+        table.notes.append(f"read {name!r} in {unit.name}, as --units says")
+
+
 def in_radians(table: Table, name: str, kind: str, units: dict[str, Unit]) -> np.ndarray:
     """A column of angles or turn rates. Its unit is never guessed from the values."""
     stated = unit_of(name)
     given = units.get(kind) or (None if stated else units.get("angle") or units.get("turn rate"))
     unit = given or stated
     if unit is None or unit.kind == "time":
+        refuse_unknown_unit(name)
         choices = "deg or --units rad" if kind == "angle" else "deg/s or --units rad/s"
         raise ValueError(f"column {name!r} does not say its unit; pass --units {choices}")
-    if stated and unit != stated:
-        table.notes.append(f"read {name!r} in {unit.name}, as --units says")
-    return (table.tracked if kind == "angle" else table.numbers)(name) * unit.size
+    note_override(table, name, unit)
+    return table.tracked(name, kind) * unit.size

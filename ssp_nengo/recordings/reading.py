@@ -10,8 +10,9 @@ from . import columns, sensors
 from .clock import read_times
 from .columns import Unit, choose, in_radians
 from .formats import read_table
+from .resampling import Resampler, bin_width
 from .table import Table
-from .tracks import DT, GAP, Path2D, Resampler, Spikes, Turns
+from .tracks import DT, Path2D, Spikes, Turns
 
 SMOOTH_HEADING = 0.04  # s; takes out a tracker's jitter and keeps a rodent's head turns
 SMOOTH_PATH = 0.1
@@ -72,8 +73,8 @@ def read_heading(
         rates = None if named and velocity is None else _rates(table, velocity, times, known_units)
         if angles is None and rates is None:
             raise ValueError(
-                f"none of the columns {columns.listed(table)} is named as a heading or a turn "
-                "rate; name one with --heading or --velocity"
+                f"none of the columns {columns.listed(table)} has values and is named as a "
+                "heading or a turn rate; name one with --heading or --velocity"
             )
         resampler = Resampler(times, [c for c in (angles, rates) if c is not None], seconds)
         truth = None if angles is None else resampler.angle(angles, smooth)
@@ -88,14 +89,15 @@ def read_heading(
                 f"it turns at a median of {np.degrees(np.median(np.abs(turning))):.0f} deg/s, so "
                 "a unit is probably wrong; pass the right ones with --units"
             )
-    notes = table.notes + resampler.notes
+    known, (notes, counts) = resampler.known()[1:], resampler.report()
+    notes = table.notes + notes
     if truth is None:
-        return Turns(turning, 0.0, None, resampler.known[1:], notes, resampler.counts)
+        return Turns(turning, 0.0, None, known, notes, counts)
     notes += [f"smoothed the heading over {1000 * smooth:g} ms"] * bool(smooth)
     notes += ["drove the network by the turn rate, with the heading as the truth"] * (
         rates is not None
     )
-    return Turns(turning, truth[0], truth[1:], resampler.known[1:], notes, resampler.counts)
+    return Turns(turning, truth[0], truth[1:], known, notes, counts)
 
 
 def _check_agreement(turning: np.ndarray, heading: np.ndarray) -> None:
@@ -182,16 +184,14 @@ def read_path(
                 )
             if len({columns.length_unit(str(name)) for name in names} - {None}) > 1:
                 raise ValueError(f"columns {names} have different units; convert one of them")
-            axes = [table.tracked(str(name)) for name in names]
-        resampler = Resampler(times, axes if angles is None else [*axes, angles], seconds)
+            axes = [table.tracked(str(name), "position") for name in names]
+        resampler = Resampler(times, axes, seconds)
         position = np.column_stack([resampler.level(axis, smooth) for axis in axes])
+        known = resampler.known()  # a lost heading leaves the position true
         facing = None if angles is None else resampler.angle(angles, smooth)
-    notes = (
-        table.notes
-        + resampler.notes
-        + [f"smoothed the path over {1000 * smooth:g} ms"] * bool(smooth)
-    )
-    return Path2D(position, facing, resampler.known, notes, resampler.counts)
+    notes, counts = resampler.report()
+    notes += [f"smoothed the path over {1000 * smooth:g} ms"] * bool(smooth)
+    return Path2D(position, facing, known, table.notes + notes, counts)
 
 
 def read_spikes(
@@ -228,10 +228,4 @@ def read_spikes(
         counts = np.column_stack([table.numbers(name) for name in cells])[timed]
         if not np.all((counts >= 0) & (counts % 1 == 0)):
             raise ValueError("spike counts must be whole numbers, with none missing")
-        return Spikes(counts, angles[timed], _bin_width(times[timed]))
-
-
-def _bin_width(times: np.ndarray) -> float:
-    """The mean step from row to row, leaving out pauses."""
-    steps = np.diff(times)
-    return float(steps[steps <= GAP * np.median(steps[steps > 0])].mean())
+        return Spikes(counts, angles[timed], bin_width(times[timed]))

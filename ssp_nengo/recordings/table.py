@@ -6,8 +6,15 @@ import numpy as np
 import pandas as pd
 
 MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "-inf"}
-LOST_CODES = (-1, -999, -9999, 999, 9999)  # what trackers write when they see nothing
-LEAST_LEAP, LEAP = 2, 20  # to a code: in the column's units, and in its usual steps
+NINES = (-999, -9999, 999, 9999)
+#: What trackers write when they see nothing, for each kind of column.
+LOST_CODES = {
+    "turn rate": NINES,
+    "angle": (*NINES, -1),
+    "position": (*NINES, -1, 0, 255, 511, 1023, 4095, 65535),
+}
+LEAP = 20  # to a code, in a column's usual steps
+LEAST_LEAP = 2  # in its units, if it is otherwise constant
 
 
 @dataclass
@@ -42,17 +49,19 @@ class Table:
         values = column.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan)
 
-    def tracked(self, name: str) -> np.ndarray:
+    def tracked(self, name: str, kind: str) -> np.ndarray:
         """`numbers`, with NaN too where the column leaps out of its range to a lost code."""
         values = self.numbers(name)
-        for code in LOST_CODES:
+        for code in LOST_CODES[kind]:
             if not (lost := values == code).any():
                 continue
             others, steps = values[~lost & ~np.isnan(values)], np.abs(np.diff(values))
             leaps = steps[np.diff(lost) & ~np.isnan(steps)]
             if len(others) < 2 or not len(leaps) or others.min() < code < others.max():
                 continue
-            if np.median(leaps) > max(LEAST_LEAP, LEAP * np.median(np.abs(np.diff(others)))):
+            moves = np.abs(np.diff(others))
+            least = LEAP * np.median(moves[moves > 0]) if moves.any() else LEAST_LEAP
+            if np.median(leaps) > least:
                 values[lost] = np.nan
                 self.notes.append(f"took {code} in {name!r} for lost tracking")
         return values

@@ -1,0 +1,154 @@
+"""From a file's samples to even steps, with repeats merged and gaps bridged."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from .. import checks
+from .tracks import DT, n_steps
+
+GAP = 2.5  # usual intervals without a sample
+LONG_GAP = 0.5  # s; a head can turn anywhere in this time, so the bridge is no truth
+
+
+class Samples:
+    """The rows in which one column has a value, as far as the time `end`.
+
+    Attributes
+    ----------
+    values : ndarray
+        One for each of those rows.
+    times : ndarray
+        Their distinct times.
+    gaps : (n, 2) ndarray
+        The times before and after each gap.
+    """
+
+    def __init__(self, times: np.ndarray, values: np.ndarray, end: float) -> None:
+        rows = np.flatnonzero(~np.isnan(times + values))
+        usual = _usual_interval(times[rows])
+        # One sample past the end is needed to interpolate up to it.
+        rows = rows[: np.searchsorted(times[rows], end) + 1]
+        self._starts = np.flatnonzero(np.diff(times[rows], prepend=-np.inf) > 0)
+        self.values, self.times = values[rows], times[rows[self._starts]]
+        intervals, blank = np.diff(self.times), np.diff(rows)[self._starts[1:] - 1] > 1
+        at = np.flatnonzero((intervals > np.where(blank, 1.5, GAP) * usual) & (self.times[1:] > 0))
+        self.gaps = np.column_stack([self.times[at], self.times[at + 1]])
+
+    def merged(self) -> np.ndarray:
+        """The mean value at each of `times`."""
+        counts = np.diff(self._starts, append=len(self.values))
+        return np.add.reduceat(self.values, self._starts) / counts
+
+
+class Resampler:
+    """Brings columns that share a time axis onto even steps, and keeps count of what it mends.
+
+    The steps span the time in which all of `columns` are tracked. Within it, each column that is
+    resampled has gaps of its own.
+    """
+
+    def __init__(self, times: np.ndarray, columns: list[np.ndarray], seconds: float | None) -> None:
+        tracked = [times[~np.isnan(times + column)] for column in columns]
+        start = max(own[0] if len(own) else np.inf for own in tracked)
+        span = min(own[-1] if len(own) else -np.inf for own in tracked) - start
+        if span < DT:
+            raise ValueError("it needs at least two rows with a time and a value")
+        self._times, self._notes = times - start, []
+        if seconds is not None and seconds > span:
+            self._notes.append(f"the recording ends after {span:.2f} s, so the run does too")
+        self.steps = DT * np.arange(n_steps(span if seconds is None else min(seconds, span)) + 1)
+
+        ends = {"first": start - np.nanmin(times)}
+        if seconds is None or seconds > span:
+            ends["last"] = np.nanmax(self._times) - span
+        one_sample = 0.99 * max(map(_usual_interval, tracked))
+        self._cut = {end: lost for end, lost in ends.items() if lost > one_sample}
+        self._gaps, self._repeats, self._wraps = np.empty((0, 2)), 0, 0
+
+    def _samples(self, values: np.ndarray) -> Samples:
+        samples = Samples(self._times, values, self.steps[-1])
+        self._gaps = np.unique(np.vstack([self._gaps, samples.gaps]), axis=0)
+        self._repeats = max(self._repeats, len(samples.values) - len(samples.times))
+        return samples
+
+    def known(self) -> np.ndarray:
+        """Which steps lie in no long gap of the columns so far."""
+        known = np.ones(len(self.steps), bool)
+        for before, after in np.searchsorted(self.steps, self._long_gaps(), side="right"):
+            known[before:after] = False
+        return known
+
+    def _long_gaps(self) -> np.ndarray:
+        return self._gaps[np.diff(self._gaps)[:, 0] > LONG_GAP]
+
+    def report(self) -> tuple[list[str], dict[str, int]]:
+        """The notes and counts of what was mended in the columns so far."""
+        n_long, notes = len(self._long_gaps()), list(self._notes)
+        for end, lost in self._cut.items():
+            shifted = ", and time starts after them" * (end == "first")
+            notes.append(f"the {end} {lost:.2f} s are a gap; they are cut off{shifted}")
+        if self._repeats:
+            notes.append(f"merged {self._repeats} rows that repeat a time")
+        if len(self._gaps):
+            notes.append(
+                f"gaps bridged: {len(self._gaps)}, the longest {np.diff(self._gaps).max():.2f} s; "
+                f"over {LONG_GAP} s, and so left out of the error: {n_long}"
+            )
+        if self._wraps:
+            notes.append(f"followed the angle through {self._wraps} wrap-arounds")
+        return notes, {
+            "repeated_times": self._repeats,
+            "gaps": len(self._gaps) + len(self._cut),
+            "long_gaps": n_long + sum(lost > LONG_GAP for lost in map(float, self._cut.values())),
+            "wraps": self._wraps,
+        }
+
+    def level(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
+        """A quantity at each of `steps`, smoothed by a Gaussian of `smooth` seconds."""
+        return self._at_steps(self._samples(values), smooth)
+
+    def _at_steps(self, samples: Samples, smooth: float) -> np.ndarray:
+        return smoothed(np.interp(self.steps, samples.times, samples.merged()), smooth)
+
+    def angle(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
+        """The same for an angle, which comes out unwrapped.
+
+        Gaps are crossed the short way round.
+        """
+        samples = self._samples(values)
+        leaps = int(np.sum(np.abs(np.diff(samples.values)) > np.pi))
+        # An angle that was unwrapped already knows how far it turned in a gap.
+        if np.ptp(samples.values) <= 2 * np.pi * 1.001 or leaps > len(samples.gaps):
+            samples.values, self._wraps = np.unwrap(samples.values), leaps
+        return self._at_steps(samples, smooth)
+
+    def rate(self, values: np.ndarray) -> np.ndarray:
+        """A rate's mean over each step, so that its integral is kept at any sampling rate."""
+        samples = self._samples(values)
+        times, rates = samples.times, samples.merged()
+        area = np.concatenate([[0], np.cumsum(np.diff(times) * (rates[1:] + rates[:-1]) / 2)])
+        before = np.searchsorted(times, self.steps, side="right") - 1
+        mean = (rates[before] + np.interp(self.steps, times, rates)) / 2
+        return np.diff(area[before] + (self.steps - times[before]) * mean) / DT
+
+
+def _usual_interval(times: np.ndarray) -> float:
+    intervals = np.diff(times)
+    return float(np.median(intervals[intervals > 0])) if np.any(intervals > 0) else np.inf
+
+
+def bin_width(times: np.ndarray) -> float:
+    """The mean step from row to row, leaving out pauses."""
+    steps = np.diff(times)
+    return float(steps[steps <= GAP * _usual_interval(times)].mean())
+
+
+def smoothed(values: np.ndarray, seconds: float) -> np.ndarray:
+    """Gaussian smoothing that keeps the end points, and the slopes there."""
+    if not checks.positive("smooth", seconds, or_zero=True):
+        return values
+    if seconds > 1:
+        raise ValueError(f"smooth is in seconds and must be at most 1, got {seconds}")
+    margin = int(4 * seconds / DT) + 1
+    padded = np.pad(values, margin, mode="reflect", reflect_type="odd")
+    return gaussian_filter1d(padded, seconds / DT)[margin:-margin]
