@@ -124,6 +124,11 @@ def test_encode_and_decode(space, rng):
     assert error(settled(partial(networks.Decode, space), input=space.encode(x)), x) < 0.02 * extent
 
 
+def test_encode_is_right_up_to_a_whole_period(angles):
+    x = np.radians([[355], [0], [-360], [0], [345], [0], [360]])
+    assert error(settled(partial(networks.Encode, angles), input=x), angles.encode(x)) < 0.06
+
+
 def test_decoded_direction_has_no_seam(angles):
     x = np.array([[3.13], [-3.14], [0.5]])
     got = settled(partial(networks.Decode, angles), output="direction", input=angles.encode(x))

@@ -8,11 +8,12 @@ import numpy as np
 from ..spaces import SSPSpace
 from .cells import MAX_RATE, Cells, neuron_type
 from .harmonic_cells import HarmonicCells
-from .tiling import phasors
+from .tiling import phasors, scatter
 from .wiring import FAST, SSPNetwork, budget, feed, link, mapped, read
 
 FIRST_SHARE = 0.5  # of the neurons go to the first stage
 SLACK = 1.25  # the circle is this much longer than its axis, so that the two ends stay apart
+RATE_SPREAD = 0.3  # in the first stage; at one peak rate its cells fire in lockstep near the ends
 MAX_BAND = 16  # waves across an axis; the second stage cannot resolve more
 CHIP_COPIES = 40  # one input on a chip is good to only a tenth of its range
 CHIP_RELAY = 0.015  # s; between the stages, to smooth what ripple is left
@@ -82,6 +83,7 @@ class Encode(SSPNetwork):
 
 def _outward_cells(n: int, max_rate: float) -> Cells:
     """Cells for a number within +-1 that fire outwards from their threshold, and so seldom."""
+    rates = max_rate * (1 - RATE_SPREAD * scatter(n, 1)[:, 0])
     return Cells.tuned(
-        np.resize([1.0, -1.0], (n, 1)), np.linspace(-0.2, 0.98, n), max_rate, neuron_type()
+        np.resize([1.0, -1.0], (n, 1)), np.linspace(-0.2, 0.98, n), rates, neuron_type()
     )
