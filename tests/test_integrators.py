@@ -6,6 +6,7 @@ import nengo
 import numpy as np
 import pytest
 from helpers import integrate, simulate
+from nengo.exceptions import BuildError
 
 import ssp_nengo as ssp
 from ssp_nengo.analysis import rms
@@ -74,6 +75,24 @@ def test_any_step_and_speed_range(angles, dt, scale):
     make = partial(HeadDirection, angles, max_speed=scale * 4 * np.pi)
     errors = np.unwrap(integrate(make, angles, [0], np.full(1000, speed), dt=dt)[0][:, 0])
     assert abs(errors[-1] - errors[100]) / (9 * speed) < 0.005
+
+
+@pytest.mark.parametrize(("max_rate", "tolerance"), [(400, 1), (200, 1.5), (100, 3)])
+def test_it_turns_truly_from_the_first_step_at_any_rate(angles, max_rate, tolerance):
+    output = simulate(partial(HeadDirection, angles, max_rate=max_rate), 1.01, velocity=[np.pi / 2])
+    assert np.degrees(angles.decode(output[-1])) == pytest.approx([90], abs=tolerance)
+
+
+def test_settings_that_a_ring_cannot_work_with_are_refused(angles):
+    with pytest.raises(BuildError, match="dt of at most 0.002"):
+        simulate(partial(HeadDirection, angles), 0.1, dt=0.004, velocity=[0])
+    with nengo.Network() as model:
+        with pytest.raises(ValueError, match="max_rate must be at least 50"):
+            HeadDirection(angles, max_rate=30)
+        for kind in (nengo.AdaptiveLIF(), nengo.Izhikevich()):
+            model.config[nengo.Ensemble].neuron_type = kind
+            with pytest.raises(ValueError, match="neuron_type must be LIF"):
+                HeadDirection(angles)
 
 
 def test_two_angles_on_a_torus():

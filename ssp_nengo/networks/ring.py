@@ -2,6 +2,7 @@
 
 import nengo
 import numpy as np
+from nengo.exceptions import BuildError
 
 from . import ring_chip
 from .cells import neuron_type
@@ -14,6 +15,7 @@ from .wiring import FAINTEST_COPY, feed, link, mapped, on_chip, read
 
 STATE, SPEED = slice(0, 2), slice(2, 3)
 ANTICIPATED = 0.8  # of the braking follows the cue's strength; the rest still regulates the length
+LONGEST_STEP = 0.002  # s; past the refractory period, a LIF neuron would lose spikes
 KICK = 0.02  # s; a cue that fades this fast just lights a ring, and is gone before any other
 
 
@@ -25,6 +27,8 @@ class SteadyLowpass(nengo.Lowpass):
     """
 
     def _get_ss(self, dt: float) -> tuple[np.ndarray, ...]:
+        if dt > LONGEST_STEP:
+            raise BuildError(f"ring attractors need a dt of at most {LONGEST_STEP}, got {dt}")
         h = dt / self.tau  # the states are the output, and its last distance from the input
         matrices = [[1 - 1.5 * h, -0.5 * h], [-1, 0]], [[1.5 * h], [1]], [[1, 0]], [[0]]
         return tuple(np.array(matrix, float) for matrix in matrices)
@@ -32,6 +36,8 @@ class SteadyLowpass(nengo.Lowpass):
 
 class Ring:
     """Adds to the open network an ensemble that integrates a speed into a phase.
+
+    One that turns starts at the phase 0; on a chip that takes `start_at_origin`.
 
     Parameters
     ----------
@@ -62,6 +68,11 @@ class Ring:
         if design.chip_weights is None:
             self._synapse = SteadyLowpass(design.tau)
             link(self.ensemble, design.feedback, self.ensemble, STATE, self._synapse)
+            if top_speed:
+                # What the synapse would still put out, had it started with the phase 0 in it.
+                origin = nengo.Node([1, 0], label="origin")
+                feed(origin, self.ensemble, STATE)
+                feed(origin, self.ensemble, STATE, -1, self._synapse)
             return
         self._synapse, neurons = ring_chip.synapse(design.tau), self.ensemble.neurons
         # No other weight may exceed the largest recurrent one, which sets the rounding.
@@ -118,7 +129,9 @@ def read_rings(rings: list[Ring], target: nengo.Node) -> None:
 
 
 def start_at_origin(cue_phasors: nengo.Node, length: float = 1.0) -> None:
-    """Add the origin's phasors to a node for the first few milliseconds."""
+    """On a chip, where rings start dark, add the origin's phasors to their cue for a moment."""
+    if not on_chip():
+        return
     origin = nengo.Node(np.resize([length, 0.0], cue_phasors.size_in), label="origin")
     nengo.Connection(origin, cue_phasors, synapse=None)
     nengo.Connection(origin, cue_phasors, transform=-1, synapse=KICK)

@@ -13,13 +13,13 @@ from .ring_tuning import (
     CHIP,
     CPU,
     CUE_RATE,
-    SLOW_MEMBRANE,
     STILL,
     Group,
     Recipe,
     Tuning,
     make_brakes,
     make_class,
+    ring_neurons,
 )
 
 MIN_NEURONS = 48
@@ -54,7 +54,7 @@ def design_ring(
 ) -> RingDesign:
     """A ring of `n_neurons` for speeds up to `top_speed` rad/s, whose reader lags by `delay`."""
     recipe = STILL if top_speed == 0 else CHIP if chip else CPU
-    kind = SLOW_MEMBRANE if kind == nengo.LIF() and recipe is CPU else kind
+    kind = ring_neurons(kind, recipe, max_rate)
     tau = min(recipe.longest_tau, recipe.widest_turn / top_speed if top_speed else np.inf)
     if chip:
         tau, top_speed = ring_chip.nearest_tau(tau), top_speed * ring_chip.TRIM_ROOM

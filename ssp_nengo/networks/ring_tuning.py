@@ -13,7 +13,8 @@ from typing import NamedTuple
 import nengo
 import numpy as np
 
-from .cells import Cells, Kind
+from .. import checks
+from .cells import MAX_RATE, Cells, Kind
 from .tiling import cycle, phasors
 
 CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
@@ -42,6 +43,7 @@ class Recipe(NamedTuple):
     brake_arc: float  # half the arc of brakes that a unit cue recruits; the wider, the softer
     brake_rate: float  # of the peak rate; well below it, rates rise smoothly and do not chatter
     slowest: float  # errors count relative to the speed, down to this part of the top speed
+    least_rate: float  # Hz; with a lower peak rate the ring is out by tens of degrees
 
 
 # The first class mostly holds the phasor and the second turns it. The numbers come from searches
@@ -56,6 +58,7 @@ CPU = Recipe(
     brake_arc=np.radians(25),
     brake_rate=0.6,
     slowest=0.03,
+    least_rate=50.0,
 )
 # A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
 CHIP = Recipe(
@@ -67,15 +70,39 @@ CHIP = Recipe(
     brake_arc=np.radians(45),
     brake_rate=0.45,
     slowest=0.3,
+    least_rate=200.0,
 )
 # A ring that never turns. Its threshold keeps it silent until it is first cued.
 STILL = CHIP._replace(
-    classes=(Tuning(0.3, 0.0, 0.25),), rate_spread=0.0, variety=0.0, longest_tau=0.1
+    classes=(Tuning(0.3, 0.0, 0.25),),
+    rate_spread=0.0,
+    variety=0.0,
+    longest_tau=0.1,
+    least_rate=25.0,
 )
 
 # With a slow membrane a neuron's rate rises gently from its threshold. With Nengo's default it
 # jumps, and each neuron is then a notch in which a slowly turning ring sticks.
-SLOW_MEMBRANE = nengo.LIF(tau_rc=0.1)
+SLOW_MEMBRANE = 0.1  # s
+
+
+def ring_neurons(kind: Kind, recipe: Recipe, max_rate: float) -> Kind:
+    """A ring's own version of a LIF type, unless the user has chosen its settings.
+
+    Only the saturation of its rates keeps a ring's state at unit length. So at a lower peak rate
+    both time constants grow, and the rate curve keeps its shape.
+    """
+    if not isinstance(kind, nengo.LIFRate) or "adaptation" in kind.state:
+        raise ValueError(f"neuron_type must be LIF or LIFRate for a ring attractor, got {kind}")
+    if checks.positive("max_rate", max_rate) < recipe.least_rate:
+        raise ValueError(
+            f"max_rate must be at least {recipe.least_rate:g} Hz for this network, got {max_rate}"
+        )
+    if kind != type(kind)():
+        return kind
+    slower = MAX_RATE / max_rate
+    tau_rc = SLOW_MEMBRANE if recipe is CPU and kind.spiking else kind.tau_rc
+    return type(kind)(tau_rc=slower * tau_rc, tau_ref=slower * kind.tau_ref)
 
 
 @dataclass(frozen=True, eq=False)
