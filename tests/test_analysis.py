@@ -87,3 +87,9 @@ def test_gridness_tells_hexagons_from_squares(rng):
         return analysis.gridness(rates)
 
     assert score(np.radians([0, 60, 120])) > 1 and score(np.radians([0, 90])) < 0
+
+
+def test_a_decoded_column_is_paired_with_a_flat_truth(angles):
+    truth = np.array([0.1, 0.2, 0.3])
+    errors = analysis.angle_error(angles.decode(angles.encode(truth[:, None])), truth)
+    np.testing.assert_allclose(errors, np.zeros(3), atol=1e-6, strict=True)

@@ -73,6 +73,14 @@ def test_peaks_of_a_superposition(angles):
     np.testing.assert_allclose(points, [[1, 2], [np.nan, np.nan]])
 
 
+@pytest.mark.parametrize("apart", [0.1, 0.26, 0.35, 0.6])
+def test_overlapping_peaks_are_told_apart(angles, apart, rng):
+    x = rng.uniform(-2, 2, (20, 1, 1)) + [[0], [apart]]
+    points, weights = angles.decode_peaks([1, 0.8] @ angles.encode(x), 2)
+    np.testing.assert_allclose(points, x, atol=1e-5)
+    np.testing.assert_allclose(weights, np.tile([1, 0.8], (20, 1)), atol=1e-4)
+
+
 def test_wide_bounds_are_searched_in_tiles_up_to_a_limit(rng):
     space = ssp.RandomSSPSpace(2, 512, bounds=[(1000, 1200)] * 2, seed=0)
     x = points_in(space, rng, 20)

@@ -215,3 +215,9 @@ def test_spaces_are_immutable_and_copy(space):
 def test_bad_input_names_the_fix(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_flat_list_is_not_taken_for_one_offset():
+    with pytest.raises(ValueError, match="for a list of scalars"):
+        ssp.kernels.gaussian(np.linspace(-2, 2, 101))
+    assert ssp.RandomSSPSpace(6, 64, seed=0).kernel(np.zeros(6)) == 1

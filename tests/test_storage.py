@@ -38,3 +38,8 @@ def test_files_are_not_replaced_or_misread(angles, tmp_path):
     path.write_bytes(b"\x93NUMPY")
     with pytest.raises(ValueError, match="not a space written by save_space"):
         ssp.load_space(path)
+
+
+def test_swapped_arguments_are_named(angles, tmp_path):
+    with pytest.raises(ValueError, match="comes before the path"):
+        ssp.save_space(tmp_path / "a.json", angles)

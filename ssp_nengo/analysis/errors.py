@@ -14,7 +14,12 @@ def rms(x: ArrayLike) -> float:
 
 
 def angle_error(estimate: ArrayLike, truth: ArrayLike, period: float = TAU) -> np.ndarray:
-    """``estimate - truth`` the short way round. No estimate (NaN) counts as half a turn off."""
+    """``estimate - truth`` the short way round. No estimate (NaN) counts as half a turn off.
+
+    A column of angles, as ``decode`` gives, is paired with a flat list of as many.
+    """
+    if {np.shape(estimate), np.shape(truth)} == {(np.size(truth),), (np.size(truth), 1)}:
+        estimate, truth = np.ravel(estimate), np.ravel(truth)
     return np.nan_to_num(wrap(np.subtract(estimate, truth), period), nan=period / 2)
 
 

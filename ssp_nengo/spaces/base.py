@@ -142,7 +142,7 @@ class SSPSpace:
 
         A space that is not drawn from a distribution has its exact `similarity` as its kernel.
         """
-        return self._kernel(self._points("offset", offset))
+        return self._kernel(self._points("offset", offset)[None])[0]
 
     def _kernel(self, offset: np.ndarray) -> np.ndarray:
         return self.spectrum.similarity(offset)
@@ -157,7 +157,7 @@ class SSPSpace:
         Even sampling scatters less than this.
         """
         offset = self._points("offset", offset)
-        variance = (1 + self._kernel(2 * offset)) / 2 - self._kernel(offset) ** 2
+        variance = (1 + self.kernel(2 * offset)) / 2 - self.kernel(offset) ** 2
         return 2 * np.sqrt(n_pairs(self.ssp_dim) * np.maximum(variance, 0)) / self.ssp_dim
 
     def wrap(self, x: ArrayLike) -> np.ndarray:

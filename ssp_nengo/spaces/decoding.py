@@ -14,12 +14,12 @@ import numpy as np
 from .batches import chunks, cis
 from .circular import wrap
 from .spectrum import Spectrum
+from .superposition import refit
 
 MAX_NODES = 10**8  # a search of more takes many seconds for each vector
 TILE_SIZE = 2**23  # floats in the table of one tile of the grid
 BATCH_SIZE = 2**18  # phasors or grid values in hand at once
 MAX_CLIMBS = 60  # Newton steps; a peak one cell away takes about four
-MAX_SWEEPS = 100  # rounds of refitting each peak of a superposition; well-separated ones take ten
 SHARPEST = 3  # no peak is more than about this many times as curved, for its height, as an SSP's
 FALSE_ALARM = 1e-4  # how often the SSP of an unrelated point may pass for a match
 CLEAN = 1.4  # phasor kurtosis: 1 for one SSP, 1.5 for two and 2 for noise
@@ -224,29 +224,20 @@ class Decoder:
         return self._climb(c, self._climb(single, x, 3e-2)[0], 3e-4)
 
     def _pursue(self, c: np.ndarray, n_peaks: int) -> tuple[np.ndarray, np.ndarray]:
-        """Take peaks off one by one, refitting each against the others as more are found."""
-        shares = self.spectrum.shares
+        """Take peaks off one by one, refitting them all together as more are found."""
+        shares, left = self.spectrum.shares, c.copy()
         x, weight = np.zeros((len(c), n_peaks, len(self.cell))), np.zeros((len(c), n_peaks))
-
-        def part(k: int) -> np.ndarray:
-            return weight[:, k, None] * shares * cis(x[:, k] @ self.w.T)
-
-        for found in range(n_peaks):
-            live = np.flatnonzero(np.abs(c).sum(axis=1) > 1e-6)
+        for n in range(1, n_peaks + 1):
+            live = np.flatnonzero(np.abs(left).sum(axis=1) > 1e-6)
             if not len(live):
                 break
-            x[live, found], height, _ = self._search(c[live])
-            weight[live, found] = height / shares.sum()
-            c = c - part(found)
-            for _ in range(MAX_SWEEPS if found else 0):
-                before = x.copy()
-                for k in range(found + 1):
-                    c = c + part(k)
-                    x[:, k], height = self._climb(c, x[:, k], 3e-4)
-                    weight[:, k] = height / shares.sum()
-                    c = c - part(k)
-                if (np.abs(x - before) * weight[..., None]).max() < 1e-9:
-                    break
+            x[live, n - 1], height, _ = self._search(left[live])
+            weight[live, n - 1] = height / shares.sum()
+            for part in chunks(len(live), n * self.w.size, BATCH_SIZE):
+                rows = live[part]
+                x[rows, :n], weight[rows, :n], left[rows] = refit(
+                    c[rows], self.w, shares, x[rows, :n], weight[rows, :n]
+                )
         return x, weight
 
 

@@ -11,10 +11,16 @@ from numpy.typing import ArrayLike
 from .. import checks
 
 TAU = 2 * np.pi
+MOST_FLAT = 4  # a longer flat array is more likely a list of offsets than one offset
 
 
 def _scaled(offset: ArrayLike, name: str, scale: ArrayLike) -> np.ndarray:
     offset = np.atleast_1d(checks.finite("offset", offset))
+    if offset.ndim == 1 and len(offset) > MOST_FLAT:
+        raise ValueError(
+            f"offset must be shaped (..., domain_dim), got {offset.shape}; for a list of scalars "
+            "pass offset[:, None], and for one point with so many axes offset[None]"
+        )
     return offset / checks.per_axis(name, scale, offset.shape[-1])
 
 

@@ -23,6 +23,8 @@ KINDS: dict[str, type[SSPSpace]] = {
 
 def save_space(space: SSPSpace, path: str | Path, overwrite: bool = False) -> None:
     """Write a space to a JSON file. An existing file is replaced only with `overwrite`."""
+    if not isinstance(space, SSPSpace):
+        raise ValueError(f"space must be an SSPSpace, and comes before the path; got {space!r}")
     text = json.dumps({"format": FORMAT, "version": VERSION, **_describe(space)}, allow_nan=False)
     if Path(path).exists() and not overwrite:
         raise FileExistsError(f"path {path} exists; pass overwrite=True to replace it")
