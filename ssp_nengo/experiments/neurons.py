@@ -21,8 +21,8 @@ from .result import Result, experiment
 from .running import STRIDE, Bench
 
 FILTER_WINDOW = 0.12  # s of spikes in each cue, at most; with more, the head has moved on
-DOUBT = 3  # cues weaken by this power of the posterior's concentration
-CUE_STRENGTHS = (0.3, 0.5, 0.8)  # tried on the first half
+DOUBT = 5  # cues weaken by this power of the posterior's concentration
+CUE_STRENGTHS = (0.5, 0.9, 1.3)  # tried on the first half
 
 
 @experiment
