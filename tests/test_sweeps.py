@@ -13,6 +13,7 @@ from helpers import wait_for
 
 import ssp_nengo as ssp
 from ssp_nengo.experiments import sweep
+from ssp_nengo.experiments.sweeping import summarise
 
 GRID = {"neurons": [200, 400], "seconds": [1]}
 COMMAND = [
@@ -44,6 +45,23 @@ def test_results_are_kept_reused_and_the_same_on_any_workers(tmp_path):
     row = first.tables["summary"].query("metric == 'rms_error_deg' and neurons == 400").iloc[0]
     assert row["mean"] == pytest.approx(runs["rms_error_deg"][2:].mean()) and row["ci95"] > 0
     assert ssp.views.figure(first).axes[0].get_xlabel() == "neurons"
+
+
+def test_a_sweep_passes_on_notes_and_plots_a_none(tmp_path):
+    path = tmp_path / "south.csv"
+    path.write_text("time,hd (deg)\n" + "".join(f"{k / 10},180\n" for k in range(6)))
+    grid = {"recording": [path], "cue_every": [0.3, None], "seconds": [1], "neurons": [500]}
+    result = sweep("heading", grid, seeds=2, workers=1)
+    assert "in 4 of 4 runs: the recording ends after 0.50 s, so the run does too" in result.notes
+    ticks = ssp.views.figure(result).axes[0].get_xticklabels()
+    assert [tick.get_text() for tick in ticks] == ["0.3", "none"]
+
+
+def test_summaries_cross_the_seam_and_count_no_run_twice():
+    runs = pd.DataFrame({"final_heading_deg": [178, -178, -177], "other": [178, -178, -177]})
+    assert summarise(runs, [], list(runs))["mean"].tolist() == pytest.approx([181, -59])
+    with pytest.raises(ValueError, match="neurons lists a value twice"):
+        sweep("heading", {"neurons": [500, 500]})
 
 
 def test_a_changed_recording_is_run_again(tmp_path):

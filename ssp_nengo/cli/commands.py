@@ -299,7 +299,8 @@ def sweep(
     settings: Annotated[
         list[str] | None,
         option(
-            "A setting's values, as in neurons=500,2000. Repeat for a grid.",
+            "A setting's values, as in neurons=500,2000. Repeat for a grid. Double quotes keep "
+            """a comma in a value: 'units="ms,deg"'.""",
             "--set",
             metavar="NAME=VALUES",
         ),

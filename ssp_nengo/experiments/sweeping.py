@@ -13,12 +13,14 @@ import pandas as pd
 from .. import checks
 from ..analysis import confidence_interval
 from ..recordings import read_heading, read_path
+from ..spaces.circular import wrap
 from .result import EXPERIMENTS, Result, plain, settings_of
 from .run_store import RunStore
 from .running import report
-from .workers import Outcome, run_locally, run_on_dask
+from .workers import SEPARATOR, Outcome, run_locally, run_on_dask
 
 MAX_RUNS = 100_000
+MAX_NOTES = 8
 
 Experiment = Callable[..., Result]
 
@@ -32,8 +34,8 @@ def run_all(
 ) -> pd.DataFrame:
     """Run an experiment once for each dict of settings, and return a row for each run.
 
-    The columns are the settings, then ``failure`` (empty unless the run failed), then the metrics.
-    With a `folder`, finished runs are kept there and not run again.
+    The columns are the settings, then ``failure`` (empty unless the run failed), the run's
+    ``notes``, and the metrics. With a `folder`, finished runs are kept there and not run again.
     """
     if isinstance(experiment, str):
         experiment = EXPERIMENTS[checks.one_of("experiment", experiment, EXPERIMENTS)]
@@ -59,7 +61,10 @@ def run_all(
                 store.save(paths[i], settings[i], outcome)
             report(done, len(runs))
     results = pd.DataFrame(
-        [{"failure": ""} | o if isinstance(o, dict) else {"failure": o} for o in outcomes]
+        [
+            {"failure": ""} | o if isinstance(o, dict) else {"failure": o, "notes": ""}
+            for o in outcomes
+        ]
     )
     given = pd.DataFrame([plain(run) for run in runs])
     return given.join(results.rename(columns={key: f"measured_{key}" for key in given}))
@@ -84,8 +89,20 @@ def check_names(experiment: Experiment, given: set[str]) -> None:
 def summarise(table: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
     """A row for each group and metric: the mean, its 95% interval, and the number of runs."""
     long = table.melt(by, metrics, "metric", "value").astype({"value": float})
-    groups = long.groupby([*by, "metric"], sort=False, dropna=False)["value"]
+    grouping = {"by": [*by, "metric"], "sort": False, "dropna": False}
+    # Headings are averaged on the side of the seam where a group's first one lies.
+    first = long.groupby(**grouping)["value"].transform("first")
+    circular = long["metric"].str.endswith("heading_deg")
+    long["value"] = long["value"].mask(circular, first + wrap(long["value"] - first, 360))
+    groups = long.groupby(**grouping)["value"]
     return groups.agg(mean="mean", ci95=confidence_interval, n="count").reset_index()
+
+
+def _shared_notes(runs: pd.DataFrame) -> list[str]:
+    """The commonest of the runs' own notes."""
+    counts = runs["notes"].str.split(SEPARATOR, regex=False).explode().value_counts()
+    counts = counts.drop("", errors="ignore")[:MAX_NOTES]
+    return [f"in {n} of {len(runs)} runs: {note}" for note, n in counts.items()]
 
 
 def sweep(
@@ -142,6 +159,9 @@ def sweep(
         )
     if not 0 < np.prod([len(values) for values in axes.values()], dtype=float) <= MAX_RUNS:
         raise ValueError(f"grid and seeds must make from 1 to {MAX_RUNS} runs")
+    for key, values in axes.items():
+        if pd.Series([str(plain(value)) for value in values]).duplicated().any():
+            raise ValueError(f"{key} lists a value twice, which would count its runs twice")
     runs = run_all(
         experiment,
         [dict(zip(axes, values)) for values in product(*axes.values())],
@@ -158,7 +178,8 @@ def sweep(
     )
     return Result(
         {"runs": len(runs), "failed": len(failed)},
-        notes=[
+        notes=_shared_notes(runs)
+        + [
             f"failed with {dict(row[[*varied, 'seed']])}: {row['failure']}"
             for _, row in failed.iterrows()
         ],

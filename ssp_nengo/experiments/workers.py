@@ -14,8 +14,9 @@ from threadpoolctl import threadpool_limits
 from ..extras import require
 
 Job = tuple[Callable[..., Any], dict[str, Any]]  # an experiment, and its settings
-Outcome = dict[str, Any] | str  # its metrics, or why it failed
+Outcome = dict[str, Any] | str  # its notes and metrics, or why it failed
 
+SEPARATOR = " | "  # between a run's notes
 MAX_DEATHS = 3  # of the worker that holds a run, before that run counts as the cause
 CONNECT_SECONDS = 10
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
@@ -26,7 +27,8 @@ def attempt(job: Job) -> Outcome:
     """Run one job on one thread, so that its rounding is the same in any worker."""
     try:
         with threadpool_limits(1):
-            return job[0](**job[1]).metrics
+            result = job[0](**job[1])
+        return {"notes": SEPARATOR.join(result.notes)} | result.metrics
     except Exception as error:
         return f"{type(error).__name__}: {error}"
 

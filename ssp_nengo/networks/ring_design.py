@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import nengo
 import numpy as np
 
 from . import ring_chip

@@ -42,7 +42,7 @@ def navigate(result: Any) -> Figure:
             trace["time"], trace["error_alone"], color=ORANGE, lw=0.6, label="integration alone"
         )
         legend(error)
-    path.set(aspect="equal", xlabel="x", ylabel="y")
+    path.set(aspect="equal", adjustable="datalim", xlabel="x", ylabel="y")
     legend(path, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), columnspacing=0.8)
     error.set(xlabel="time (s)", ylabel="distance from the truth", ylim=(0, None), title="Error")
     top.colorbar(_similarity(similarity, trace, -1), ax=similarity, label="similarity")

@@ -27,7 +27,8 @@ TASK_TITLES = {
 
 def _curves(ax: Axes, summary: pd.DataFrame, x: str, by: list[str]) -> None:
     """Means against one setting, a line for each combination of the settings `by`."""
-    numeric = pd.api.types.is_numeric_dtype(summary[x])
+    numeric = pd.api.types.is_numeric_dtype(summary[x]) and summary[x].notna().all()
+    summary = summary if numeric else summary.astype({x: object}).fillna({x: "none"})
     groups = summary.groupby(by, sort=False, dropna=False) if by else [((), summary)]
     for k, (key, rows) in enumerate(groups):
         label = ", ".join(
