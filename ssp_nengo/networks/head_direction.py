@@ -18,6 +18,7 @@ from .wiring import FAST, SSPNetwork, budget, link, read
 
 # Shares of the budget that read cues and that write the output. The rest go to the rings.
 SHARES = {1: (0.1, 0.15), 2: (0.2, 0.35)}
+CUE_GROWTH, ENOUGH_CUE = 0.28, 200  # a small compass errs most in its cue, so that grows first
 NEURONS_PER_HARMONIC = 15  # in the output; a wide band takes more, up to MAX_OUTPUT_SHARE
 MAX_OUTPUT_SHARE = 0.45
 LEARNING_SHARE = 0.2
@@ -109,6 +110,7 @@ class HeadDirection(SSPNetwork):
 
         n_neurons = budget(n_neurons, MIN_NEURONS[n_axes] * (4 if learns else 1))
         n_cue, n_out = (round(share * n_neurons) for share in SHARES[n_axes])
+        n_cue = max(n_cue, min(round(CUE_GROWTH * (n_neurons - MIN_NEURONS[1])), ENOUGH_CUE))
         n_out = max(
             n_out,
             min(NEURONS_PER_HARMONIC * len(space.spectrum), round(MAX_OUTPUT_SHARE * n_neurons)),
