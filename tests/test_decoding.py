@@ -50,6 +50,13 @@ def test_points_outside_the_bounds_are_found_or_refused(kind, ssp_dim, rng):
     np.testing.assert_allclose(point[found], x[found], atol=1e-6)
 
 
+def test_a_small_space_decodes_an_ssp_whose_phases_have_drifted(rng):
+    space = ssp.HexagonalSSPSpace(2, 25, bounds=[(-3, 3)] * 2, seed=0)
+    x = points_in(space, rng, 100)
+    drifted = ssp.make_unitary(space.encode(x) + 0.25 * rng.normal(size=(100, 25)) / 5)
+    assert space.distance(space.decode(drifted), x).max() < 0.3
+
+
 def test_a_space_that_repeats_within_its_bounds_gives_nan(angles):
     repeating = ssp.SSPSpace(angles.phase_matrix, bounds=[(0, 8)])
     point = repeating.decode(repeating.encode([[1.0], [3.0], [7.5]]))

@@ -64,8 +64,7 @@ class Decoder:
             self.tile[np.argmax(self.tile)] = (self.tile.max() + 1) // 2
         self.nodes = np.indices(tuple(self.tile)).reshape(len(bounds), -1).T.astype(float)
         self.table = cis(self.nodes @ self.w.T).view(float).astype(np.float32)
-        spread = np.sqrt(np.square(spectrum.shares).sum() / 2) / spectrum.shares.sum()
-        self.chance = min(0.99, spread * np.sqrt(2 * np.log(self.shape.prod() / FALSE_ALARM)))
+        self.chance = _chance(spectrum.shares, FALSE_ALARM / self.shape.prod())
 
     def match(self, vectors: np.ndarray) -> Match:
         """See `SSPSpace.match`."""
@@ -239,6 +238,18 @@ class Decoder:
                     c[rows], self.w, shares, x[rows, :n], weight[rows, :n]
                 )
         return x, weight
+
+
+def _chance(shares: np.ndarray, probability: float) -> float:
+    """The similarity that random phases pass so seldom, by Chernoff's bound; at most 0.99."""
+    from scipy.special import i0e, i1e
+
+    weights, counts = np.unique(shares / shares.sum(), return_counts=True)
+    tilts = np.geomspace(1, 1e4, 200)
+    tilted = np.outer(tilts, weights)
+    level = i1e(tilted) / i0e(tilted) @ (counts * weights)
+    surprise = tilts * (level - 1) - np.log(i0e(tilted)) @ counts
+    return min(0.99, float(np.interp(-np.log(probability), surprise, level)))
 
 
 def _best_of_each(owner: np.ndarray, score: np.ndarray) -> np.ndarray:
