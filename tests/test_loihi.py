@@ -90,6 +90,15 @@ def test_networks_fit_the_chip_and_compute_only_there(make, cores):
     assert sim.precompute, "something that the chip puts out comes back to it through the host"
 
 
+def test_networks_joined_through_their_ports_are_split_to_fit():
+    space = ssp.RandomSSPSpace(2, 64, bounds=[(-1, 1)] * 2, seed=0)
+    with ssp.loihi.Network(seed=0) as model:
+        encode, bind = networks.Encode(space, 800), networks.Bind(space, 3000)
+        networks.connect(encode, bind.input_a)
+    with ssp.loihi.Simulator(model) as sim:
+        assert sim.usage().cores <= 128
+
+
 def test_usage_counts_spikes_and_events():
     with ssp.loihi.Network(seed=0) as model:
         first, second = nengo.Ensemble(30, 1), nengo.Ensemble(50, 1)
@@ -122,6 +131,11 @@ def test_heading_on_the_chip(seed):
     assert np.degrees(rms(errors)) < 5 and confidence.mean() > 0.97
 
 
+def test_turning_gain_on_the_chip():
+    got = ssp.experiments.gain(speeds=[45, 200, 360, 540, 720], seconds=4, backend="loihi").metrics
+    assert max(value for name, value in got.items() if name.startswith("gain")) < 1
+
+
 @pytest.mark.parametrize("angle", [1.6, -2.5])
 def test_the_output_is_right_while_a_cue_is_shown(angle):
     make = partial(networks.HeadDirection, ANGLES, 2000)
@@ -147,6 +161,11 @@ def test_pose_moves_straight_at_the_true_speed(speed):
         sim.run(2)
     start, end = plane.decode(sim.data[probe][[499, -1]])
     assert np.linalg.norm(end - start) / 1.5 == pytest.approx(speed, rel=0.05)
+
+
+def test_the_default_pose_follows_a_winding_path_on_one_chip():
+    got = ssp.experiments.navigate(mode="pose", seconds=4, backend="loihi").metrics
+    assert got["mean_error"] < 0.25 * got["length_scale"] and got["loihi_chips"] == 1
 
 
 def test_an_early_cue_is_not_clipped():

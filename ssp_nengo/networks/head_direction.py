@@ -23,9 +23,10 @@ NEURONS_PER_HARMONIC = 15  # in the output; a wide band takes more, up to MAX_OU
 MAX_OUTPUT_SHARE = 0.45
 LEARNING_SHARE = 0.2
 MIN_NEURONS = {1: 120, 2: 1000}
-# A chip stores a weight for every pair of a ring's neurons. With this part of their share, the
-# default network fits 16 cores; a core takes input from 4,096 neurons at most.
-CHIP_SHARE, MAX_CHIP_RING = 0.68, 2800
+# A chip stores a weight for every pair of a ring's neurons. With a ring of CHIP_RING the default
+# network fits 16 cores, and larger ones take this part of their share. A core takes input from
+# 4,096 neurons at most.
+CHIP_RING, CHIP_SHARE, MAX_CHIP_RING = 1020, 0.68, 2800
 WIDE_BAND = 10  # above it the heading cells need a quieter input, and get a slower synapse
 CELL_DELAY = 0.0005  # s
 RING_NOISE = 0.009  # in the length of a ring's phasor, as the heading cells get it
@@ -119,7 +120,8 @@ class HeadDirection(SSPNetwork):
         n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
         n_ring = (n_neurons - n_cue - n_out - n_governor) // n_axes - n_learning
         if self.on_chip:
-            n_ring, n_cue = min(round(CHIP_SHARE * n_ring), MAX_CHIP_RING), min(n_cue, 1000)
+            most = np.clip(round(CHIP_SHARE * n_ring), CHIP_RING, MAX_CHIP_RING)
+            n_ring, n_cue = min(n_ring, int(most)), min(n_cue, 1000)
 
         relay = FAST if np.abs(space.harmonics).max() <= WIDE_BAND else 2.5 * FAST
         delay = relay + CELL_DELAY + FAST + anticipation

@@ -19,8 +19,6 @@ DECAY_STEPS = 4096  # a synapse loses a whole number of these parts of its curre
 # coarsens its weights further.
 BIAS_ROOM = 31.0
 LATENCY = 0.0105  # s, measured: a step at each hop, and neurons that spike only on whole steps
-TRIAL_SPEEDS, TRIAL_STEPS = np.linspace(0.06, 0.6, 12), 1500  # where most turning happens
-TRIM_ROOM = 1.03  # of speed range, so that a trimmed input still is not clipped
 OVERSHOOT = 1.05  # the brakes' weights are clipped by this much, so that every core has the largest
 
 
@@ -42,13 +40,11 @@ def largest_weight(groups: list[Group], braking: np.ndarray, tau: float) -> floa
     return max(bias * tau / DT / BIAS_ROOM, brakes, OVERSHOOT * inputs[:, 2].max())
 
 
-def with_exact_speed(group: Group, largest: float) -> Group:
-    """The same class, with weights from the speed input that need no rounding."""
-    cells, step = group.cells, 2 * largest / LEVELS  # signed weights near the largest lose a bit
+def with_exact_speed(cells: Cells, largest: float) -> Cells:
+    """The same cells, with weights from the speed input that need no rounding."""
+    step = 2 * largest / LEVELS  # signed weights near the largest lose a bit
     speed = np.round(cells.weights[:, 2] / step) * step / cells.gain
-    return replace(
-        group, cells=replace(cells, encoders=np.column_stack([cells.encoders[:, :2], speed]))
-    )
+    return replace(cells, encoders=np.column_stack([cells.encoders[:, :2], speed]))
 
 
 def recurrent_weights(
@@ -75,33 +71,3 @@ def recurrent_weights(
     braking *= OVERSHOOT * largest / np.abs(braking).max()
     weights[:, member_of == member_of.max()] = braking.clip(-largest, largest)
     return weights
-
-
-def speed_trim(
-    cells: Cells, weights: np.ndarray, state: np.ndarray, top_speed: float, tau: float
-) -> float:
-    """What the speed must be multiplied by, from a run of the ring with these very weights."""
-    speeds = TRIAL_SPEEDS[:, None]
-    spikes = np.zeros((len(speeds), len(cells)))
-    neurons = cells.kind.make_state(spikes.size, rng=np.random.RandomState(0))
-    # The speed arrives as the spikes of two neurons, whose ripple matters.
-    totals = np.floor(np.arange(TRIAL_STEPS + 1) * (1 + np.stack([speeds, -speeds])) / 2)
-    pulses = np.diff(totals[0] - totals[1])
-    current = cells.weights[:, 0] + speeds * cells.weights[:, 2]
-    outgoing, readings = (DT * weights.T).astype(np.float32), []
-    for pulse in pulses.T:
-        cells.kind.step(DT, (current + cells.bias).ravel(), spikes.ravel(), **neurons)
-        arriving = spikes.astype(np.float32) @ outgoing + pulse[:, None] * cells.weights[:, 2]
-        current += DT / tau * (arriving - current)
-        readings.append(spikes @ state.T @ [1, 1j])
-    times = DT * np.arange(TRIAL_STEPS)[:, None]
-    seen = (np.array(readings) * np.exp(-1j * top_speed * times * TRIAL_SPEEDS)).reshape(
-        10, -1, len(speeds)
-    )
-    slopes = np.polyfit(
-        times.reshape(10, -1).mean(axis=1)[1:],
-        np.unwrap(np.angle(seen.mean(axis=1)), axis=0)[1:],
-        1,
-    )[0]
-    gain = 1 + slopes.sum() / (top_speed * TRIAL_SPEEDS.sum())
-    return float(min(1 / gain, TRIM_ROOM) / TRIM_ROOM)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from . import ring_chip
+from . import ring_chip, ring_trim
 from .cells import Cells, Kind
 from .ring_fit import fit, respond
 from .ring_tuning import (
@@ -56,17 +56,21 @@ def design_ring(
     kind = ring_neurons(kind, recipe, max_rate)
     tau = min(recipe.longest_tau, recipe.widest_turn / top_speed if top_speed else np.inf)
     if chip:
-        tau, top_speed = ring_chip.nearest_tau(tau), top_speed * ring_chip.TRIM_ROOM
+        tau, top_speed = ring_chip.nearest_tau(tau), top_speed * ring_trim.ROOM
         delay += tau + ring_chip.LATENCY
 
+    has_trim_cells = recipe is CHIP and n_neurons >= ring_trim.TRIM_FROM
+    n_neurons -= ring_trim.N_TRIM * has_trim_cells
     groups, driven = _classes(recipe, n_neurons, top_speed, max_rate, kind)
     sizes = np.array([len(group.cells) for group in groups])
     brakes, depth = make_brakes(n_neurons - 2 * sizes.sum(), n_neurons, recipe, max_rate, kind)
     braking = -CUE_RATE * tau / depth * brakes.basis()[0]
     if chip:
         largest = ring_chip.largest_weight([*groups, brakes], braking, tau)
-        groups = [ring_chip.with_exact_speed(group, largest) for group in groups]
-        driven = [ring_chip.with_exact_speed(group, largest) for group in driven]
+        groups, driven = (
+            [replace(g, cells=ring_chip.with_exact_speed(g.cells, largest)) for g in part]
+            for part in (groups, driven)
+        )
 
     responses = np.stack([respond(group, top_speed) for group in driven], axis=-1)
     coefficients = fit(responses, sizes, top_speed, tau, delay, recipe.slowest, euler=chip)
@@ -86,8 +90,19 @@ def design_ring(
     if not chip:
         return design
     weights = ring_chip.recurrent_weights(cells, feedback, phases[order], member_of, largest)
-    trim = ring_chip.speed_trim(cells, weights, state, top_speed, tau) if top_speed else 1.0
-    return replace(design, chip_weights=weights, speed_trim=trim)
+    design = replace(design, chip_weights=weights)
+    if not top_speed:
+        return design
+    speeds = ring_trim.ALL_SPEEDS if has_trim_cells else ring_trim.USUAL_SPEEDS
+    gains = ring_trim.trial_gains(cells, weights, state, top_speed, tau, speeds)
+    if not has_trim_cells:
+        return replace(design, speed_trim=ring_trim.input_gain(gains))
+    cells, weights = ring_trim.with_trim_cells(cells, weights, gains, largest)
+    padded = {
+        name: np.insert(getattr(design, name), [n_neurons] * ring_trim.N_TRIM, 0, axis=-1)
+        for name in ("brakes", "feedback", "phasor", "state", "presence")
+    }
+    return RingDesign(cells, tau, **padded, chip_weights=weights, speed_trim=1 / ring_trim.ROOM)
 
 
 def _classes(
