@@ -26,6 +26,7 @@ def rows(backend="compiled", seeds=SEEDS):
         if result.notes:
             raise RuntimeError(result.notes[0])
         table = result.tables["summary"].set_index("contender")
-        ours, best = table.loc["ours"], table.loc[table["mean"].drop("ours").idxmin()]
+        ours = table.loc["ours"]
+        best = table.loc[table["mean"].drop("ours").idxmin()]
         shown = [f"{row['mean']:.3g} ± {row['ci95']:.2g}" for row in (ours, best)]
         yield task, neurons, shown[0], best.name, shown[1], best["mean"] / ours["mean"]

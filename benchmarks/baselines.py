@@ -31,7 +31,8 @@ def oscillators(space, n_neurons, max_speed, first_only=False):
         network.velocity = nengo.Node(size_in=space.domain_dim)
         network.cue, network.output = (nengo.Node(size_in=space.ssp_dim) for _ in range(2))
         for k, frequency in enumerate(frequencies):
-            top, pair = np.linalg.norm(frequency) * max_speed, slice(2 * k, 2 * k + 2)
+            top = np.linalg.norm(frequency) * max_speed
+            pair = slice(2 * k, 2 * k + 2)
 
             def cycle(x, top=top):
                 radius = max(np.hypot(x[0], x[1]), 1e-9)
@@ -73,7 +74,8 @@ def plain_decoder(space: ssp.SSPSpace):
         return -terms.real.sum(), terms.imag @ phases
 
     def decode(vectors):
-        starts, spectra = grid[np.argmax(vectors @ table.T, axis=1)], np.fft.ifft(vectors)
+        starts = grid[np.argmax(vectors @ table.T, axis=1)]
+        spectra = np.fft.ifft(vectors)
         options = {"jac": True, "method": "L-BFGS-B", "bounds": space.bounds}
         return np.array([minimize(loss, x, (s,), **options).x for x, s in zip(starts, spectra)])
 

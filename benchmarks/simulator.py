@@ -32,7 +32,8 @@ SMALL_PLANE = ssp.RandomSSPSpace(2, 64, seed=0)
 def learning():
     with nengo.Network() as network:
         source = nengo.Node(lambda t: np.sin(6 * t * np.arange(1, 9)) / 3)
-        cells, network.output = nengo.Ensemble(1000, 8), nengo.Node(lambda t, x: x, size_in=8)
+        cells = nengo.Ensemble(1000, 8)
+        network.output = nengo.Node(lambda t, x: x, size_in=8)
         nengo.Connection(source, cells)
         rule = nengo.Connection(
             cells, network.output, transform=0, learning_rule_type=nengo.PES()
@@ -73,14 +74,16 @@ def _row(name, make, kind, ours, theirs):
     with kind(seed=0) as model:
         network = make()
         for port in {"input", "input_a", "input_b", "velocity"} & set(vars(network)):
-            size, signal = getattr(network, port).size_in, nengo.processes.WhiteSignal(2, 2, seed=1)
+            size = getattr(network, port).size_in
+            signal = nengo.processes.WhiteSignal(2, 2, seed=1)
             source = nengo.Node(signal, size_out=size)
             nengo.Connection(
                 source, getattr(network, port), transform=0.5 / np.sqrt(size), synapse=None
             )
         nengo.Probe(network.output, synapse=0.01)
     written = time.perf_counter() - start
-    (our_build, our_run), (their_build, their_run) = _times(ours, model), _times(theirs, model)
+    (our_build, our_run) = _times(ours, model)
+    (their_build, their_run) = _times(theirs, model)
     return (
         name,
         model.n_neurons,

@@ -7,7 +7,8 @@ import ssp_nengo as ssp
 angles = ssp.CyclicSSPSpace(1, 100, period=360, seed=0)
 model = ssp.gui.network(globals(), seed=0)
 with model:
-    first, second = nengo.Node([30], label="a (deg)"), nengo.Node([45], label="b (deg)")
+    first = nengo.Node([30], label="a (deg)")
+    second = nengo.Node([45], label="b (deg)")
     a = nengo.Node(lambda t, x: angles.encode(x), size_in=1, label="SSP of a")
     b = nengo.Node(lambda t, x: angles.encode(x), size_in=1, label="SSP of b")
     nengo.Connection(first, a, synapse=None)

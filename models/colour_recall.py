@@ -11,7 +11,8 @@ items = ssp.make_unitary(np.random.default_rng(0).normal(size=(3, 80)))
 model = ssp.gui.network(globals(), seed=0)
 with model:
     shown = nengo.Node([0, 120, 240], label="hues")
-    gate, ask = nengo.Node([0], label="shut the gate"), nengo.Node([0], label="item")
+    gate = nengo.Node([0], label="shut the gate")
+    ask = nengo.Node([0], label="item")
     display = nengo.Node(
         lambda t, x: hues.encode(x[:, None]).ravel(), size_in=3, label="their SSPs"
     )

@@ -16,7 +16,8 @@ def velocity(t, x):
 
 model = ssp.gui.network(globals(), seed=0)
 with model:
-    speed, turning = nengo.Node([0.2], label="speed"), nengo.Node([40], label="turning (deg/s)")
+    speed = nengo.Node([0.2], label="speed")
+    turning = nengo.Node([40], label="turning (deg/s)")
     pose = ssp.networks.Pose(plane, angles, n_neurons=7000, max_speed=0.5, max_turn=360)
     nengo.Connection(speed, pose.speed, synapse=None)
     nengo.Connection(turning, pose.turn, synapse=None)

@@ -42,7 +42,8 @@ def test_kernel_shape():
 
 
 def test_noise_law_is_recovered_and_inverted():
-    true, settings = analysis.NoiseLaw(9, 30), ([50, 200, 800, 800], [100, 400, 100, 400], 0.01)
+    true = analysis.NoiseLaw(9, 30)
+    settings = ([50, 200, 800, 800], [100, 400, 100, 400], 0.01)
     law = analysis.NoiseLaw.fit(*settings, true.predict(*settings))
     assert (law.spiking, law.tiling) == pytest.approx((9, 30))
     n = law.neurons_for(0.3, max_rate=200)
@@ -71,7 +72,8 @@ def test_tuning_statistics_and_nwb_round_trip(rng, tmp_path):
 
 
 def test_spike_map_nears_the_ideal_observer(rng):
-    space, (heading, counts) = ssp.CyclicSSPSpace(1, 100, seed=0), poisson_cells(rng, 5000, 0.2)
+    space = ssp.CyclicSSPSpace(1, 100, seed=0)
+    (heading, counts) = poisson_cells(rng, 5000, 0.2)
     fitted = analysis.SpikeMap.fit(space, counts[:4000], heading[:4000])
     ours = analysis.angle_error(space.decode(fitted.evidence(counts[4000:]))[:, 0], heading[4000:])
     ideal = analysis.angle_error(np.angle(counts[4000:] @ np.exp(1j * PREFERRED)), heading[4000:])

@@ -86,7 +86,8 @@ def test_bad_input_is_one_message_and_status_2(cli, tmp_path, line, message):
 
 def test_every_option_is_a_setting_of_its_experiment():
     for command in app.registered_commands:
-        name, options = command.callback.__name__, set(command.callback.__annotations__)
+        name = command.callback.__name__
+        options = set(command.callback.__annotations__)
         if name in EXPERIMENTS:
             check_names(
                 EXPERIMENTS[name],

@@ -32,7 +32,9 @@ def test_no_point_matches_better_than_the_decoded_one(space, noise, rng):
 
 def test_vectors_without_a_signal_give_nan(space):
     vectors = np.zeros((5, space.ssp_dim))
-    vectors[1, 3], vectors[2, 0], vectors[3] = np.nan, np.inf, space.spectrum.constant
+    vectors[1, 3] = np.nan
+    vectors[2, 0] = np.inf
+    vectors[3] = space.spectrum.constant
     vectors[4] = space.encode(space.bounds.mean(axis=1))
     point, confidence = space.match(vectors)
     assert np.isnan(point[:4]).all() and not confidence[:4].any() and confidence[4] > 0.99

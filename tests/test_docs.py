@@ -52,7 +52,8 @@ def test_the_api_reference_is_current():
 @pytest.mark.slow
 @each(sorted((ROOT / "notebooks").glob("*.ipynb")))
 def test_notebooks_run_and_are_stored_with_their_figures(path, tmp_path):
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    nbclient = pytest.importorskip("nbclient")
+    nbformat = pytest.importorskip("nbformat")
 
     def outputs():
         return [output for cell in notebook.cells for output in cell.get("outputs", [])]

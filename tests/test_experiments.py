@@ -70,7 +70,8 @@ def test_gain():
 @pytest.mark.parametrize("seed", range(2))
 def test_cues(seed):
     result = experiments.cues(seed=seed)
-    got, pull = metrics(result), result.trace["pull_per_s"] / result.trace["strength"]
+    got = metrics(result)
+    pull = result.trace["pull_per_s"] / result.trace["strength"]
     assert np.ptp(pull[1:]) < 0.25 * pull.mean() and got["slowest_reset_s"] < 0.2
     assert got["shift_by_near_rival_deg"] == pytest.approx(13.3, abs=2)
     assert abs(got["shift_by_far_rival_deg"]) < 2

@@ -15,7 +15,8 @@ PLANE = ssp.RandomSSPSpace(2, 64, bounds=[(-2.5, 2.5)] * 2, seed=0)
 
 
 def test_population_holds_points_of_any_space(space, rng):
-    want, n = space.encode(points_in(space, rng, 5)), 30 * len(space.spectrum) + 200
+    want = space.encode(points_in(space, rng, 5))
+    n = 30 * len(space.spectrum) + 200
     got = settled(partial(networks.Population, space, n), input=np.vstack([want, 0 * want[:1]]))
     assert error(got[:-1], want) < 0.06
     assert np.abs(got[-1]).max() < 1e-3
@@ -53,7 +54,8 @@ def test_angle_cells_are_tuned_to_their_preferred_directions(angles):
         probe = nengo.Probe(population.ensembles[0].neurons)
     with ssp.Simulator(model, progress_bar=False) as sim:
         sim.run(0.2)
-    away, firing = angles.distance(population.preferred, [3.0]), sim.data[probe].any(axis=0)
+    away = angles.distance(population.preferred, [3.0])
+    firing = sim.data[probe].any(axis=0)
     assert firing[away < 0.25].all() and not firing[away > 0.6].any()
 
 
@@ -77,7 +79,8 @@ def test_bind_adds_or_subtracts_points(space, invert_b, rng):
     ],
 )
 def test_bind_beats_nengo(a, b, magnitude, gain, ssp_dim, seed):
-    rng, space = np.random.default_rng(seed), ssp.RandomSSPSpace(2, ssp_dim, seed=seed)
+    rng = np.random.default_rng(seed)
+    space = ssp.RandomSSPSpace(2, ssp_dim, seed=seed)
     draw = {
         "point": lambda: space.encode(rng.uniform(-5, 5, (12, 2))),
         "unitary": lambda: ssp.make_unitary(rng.normal(size=(12, ssp_dim))),
@@ -102,7 +105,9 @@ def test_bind_beats_nengo(a, b, magnitude, gain, ssp_dim, seed):
 
 @pytest.mark.parametrize("kind", ["point", "vector"])
 def test_a_weaker_operand_gives_a_weaker_result(kind):
-    a, b, strengths = PLANE.encode([1, 2]), PLANE.encode([-2, 0.5]), np.array([0, 0.3, 0.6, 1])
+    a = PLANE.encode([1, 2])
+    b = PLANE.encode([-2, 0.5])
+    strengths = np.array([0, 0.3, 0.6, 1])
     make = partial(networks.Bind, PLANE, a=kind, b=kind)
     got = settled(make, input_a=[a] * 4, input_b=strengths[:, None] * b).mean(axis=1)
     np.testing.assert_allclose(np.linalg.norm(got, axis=1), strengths, atol=0.1)
@@ -138,7 +143,8 @@ def test_decoded_direction_has_no_seam(angles):
 @pytest.mark.parametrize("space", [ssp.CyclicSSPSpace(1, 100, seed=0), PLANE])
 def test_cleanup_restores_the_stronger_peak(space, rng):
     x = 0.9 * points_in(space, rng, 6)
-    clean, noise = space.encode(x), rng.normal(size=(6, space.ssp_dim)) / np.sqrt(space.ssp_dim)
+    clean = space.encode(x)
+    noise = rng.normal(size=(6, space.ssp_dim)) / np.sqrt(space.ssp_dim)
     rivals = space.encode(x - 2.2 * np.sign(x))
     rows = np.vstack([0.5 * clean + 0.3 * noise, 0.6 * clean + 0.4 * rivals, 0 * clean[:1]])
     got = settled(partial(networks.Cleanup, space), input=rows)
@@ -157,7 +163,8 @@ def test_memory_loads_when_open_and_holds_for_ten_seconds(angles, loihi):
 
 
 def test_the_same_seed_gives_the_same_spikes_on_both_simulators(angles):
-    make, rows = partial(networks.Population, angles, 100), angles.encode([[1.0], [2.0]])
+    make = partial(networks.Population, angles, 100)
+    rows = angles.encode([[1.0], [2.0]])
     first, again, other = (settled(make, seed=seed, input=rows) for seed in (1, 1, 2))
     assert np.array_equal(first, again) and not np.array_equal(first, other)
     np.testing.assert_allclose(
@@ -185,10 +192,8 @@ def test_damage_degrades_a_population(angles):
 
 def test_connect_refuses_different_spaces(angles):
     with nengo.Network():
-        first, other = (
-            networks.Population(angles),
-            networks.Population(ssp.CyclicSSPSpace(1, 100, seed=99)),
-        )
+        first = networks.Population(angles)
+        other = networks.Population(ssp.CyclicSSPSpace(1, 100, seed=99))
         assert networks.connect(first, networks.Bind(angles).input_a).size_in == 100
         with pytest.raises(ValueError, match=r"seed=5\) but post takes those of .*seed=99"):
             networks.connect(first, other)

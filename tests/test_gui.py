@@ -37,7 +37,8 @@ def captions(svg):
 
 def test_views_show_what_they_are_given(angles):
     with nengo.Network():
-        compass, wheel = ssp.views.Compass(angles, ["a", "b"]), ssp.views.HueWheel(angles)
+        compass = ssp.views.Compass(angles, ["a", "b"])
+        wheel = ssp.views.HueWheel(angles)
         heat, ring = ssp.views.HeatMap(PLANE), ssp.views.Ring(angles)
     assert captions(picture(compass, angles.encode(-1.0), np.zeros(100))) == ["a 303°", "b -"]
     assert captions(picture(wheel, angles.encode(2.0))) == ["hue 115°"]
@@ -94,7 +95,8 @@ def url(name, backend, tmp_path):
 @pytest.mark.parametrize("name", MOVES)
 def test_play_move_a_slider_and_reset(browser, url, name, tmp_path):
     label, index, value, caption = MOVES[name]
-    page, errors = browser.new_page(viewport={"width": 1600, "height": 900}), []
+    page = browser.new_page(viewport={"width": 1600, "height": 900})
+    errors = []
     page.set_default_timeout(120_000)
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(url)

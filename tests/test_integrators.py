@@ -138,10 +138,8 @@ def test_oscillators_stay_consistent_for_a_minute(seed):
 )
 def test_any_space_and_a_correcting_cue(space):
     n = space.domain_dim
-    velocity, target = (
-        np.outer(np.sin(np.arange(800) / 100), [0.7, -0.5, 0.4][:n]),
-        np.full(n, -0.8),
-    )
+    velocity = np.outer(np.sin(np.arange(800) / 100), [0.7, -0.5, 0.4][:n])
+    target = np.full(n, -0.8)
     errors, _ = integrate(partial(PathIntegrator, space), space, np.full(n, 0.5), velocity)
     assert np.abs(errors).max() < 0.05
     cues = np.outer([0, 0, 1, 0], space.encode(target))

@@ -20,14 +20,17 @@ PLANE = ssp.HexagonalSSPSpace(2, 25, bounds=[(-1.5, 1.5)] * 2, seed=0)
 
 
 def stock_chain():
-    first, second = nengo.Ensemble(60, 2), nengo.Ensemble(1100, 2, n_eval_points=200)
+    first = nengo.Ensemble(60, 2)
+    second = nengo.Ensemble(1100, 2, n_eval_points=200)
     nengo.Connection(nengo.Node(lambda t: [0.6 * np.sin(9 * t), 0.2]), first)
     nengo.Connection(first, second, function=np.square)
     nengo.Probe(second, synapse=0.01)
 
 
 def learning():
-    pre, post, source = nengo.Ensemble(60, 1), nengo.Node(size_in=1), nengo.Node(0.5)
+    pre = nengo.Ensemble(60, 1)
+    post = nengo.Node(size_in=1)
+    source = nengo.Node(0.5)
     nengo.Connection(source, pre)
     learned = nengo.Connection(pre, post, function=lambda x: 0, learning_rule_type=nengo.PES(1e-3))
     nengo.Connection(post, learned.learning_rule)

@@ -108,7 +108,9 @@ def test_binary_formats(tmp_path):
 def test_deeplabcut(read):
     head = "scorer,m,m,m,m,m,m\nbodyparts,nose,nose,nose,neck,neck,neck\n"
     head += "coords,x,y,likelihood,x,y,likelihood\n"
-    x, sure, centre = 50 + 9 * np.cos(TRUE), np.ones(401), np.full(401, 50.0)
+    x = 50 + 9 * np.cos(TRUE)
+    sure = np.ones(401)
+    centre = np.full(401, 50.0)
     x[100:110], sure[100:110] = 0, 0.1
     text = head + rows(range(401), x, 50 + 9 * np.sin(TRUE), sure, centre, centre, np.ones(401))
     turns = read(text, parts="neck,nose", rate=100)
@@ -136,7 +138,8 @@ def test_gaps_are_bridged_across_the_seam_and_counted(read):
 
 
 def test_each_column_has_its_own_gaps(read):
-    lost, rate = np.where((TIME > 1) & (TIME < 3), np.nan, TRUE), 2 + np.sin(2 * np.pi * TIME) ** 2
+    lost = np.where((TIME > 1) & (TIME < 3), np.nan, TRUE)
+    rate = 2 + np.sin(2 * np.pi * TIME) ** 2
     whole, holed = (
         read("time,hd (rad),ahv (rad/s)\n" + rows(TIME, angles, rate)) for angles in (TRUE, lost)
     )

@@ -98,7 +98,9 @@ def test_an_array_of_ensembles_gives_the_reference_spikes():
 
 def test_learning_matches_the_reference():
     with nengo.Network(seed=0) as model:
-        source, pre, post = nengo.Node(0.6), nengo.Ensemble(50, 1), nengo.Node(size_in=1)
+        source = nengo.Node(0.6)
+        pre = nengo.Ensemble(50, 1)
+        post = nengo.Node(size_in=1)
         nengo.Connection(source, pre)
         learned = nengo.Connection(pre, post, transform=0, learning_rule_type=nengo.PES(1e-3))
         nengo.Connection(post, learned.learning_rule)

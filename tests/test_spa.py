@@ -44,12 +44,11 @@ def test_stock_pointers_can_be_added(vocab):
 
 def test_operators_work_on_any_vectors_with_any_modules(vocab):
     with spa.Network(seed=0) as model:
-        cup, pen = (
-            spa.Transcode("CUP", output_vocab=vocab),
-            spa.Transcode("PEN", output_vocab=vocab),
-        )
+        cup = spa.Transcode("CUP", output_vocab=vocab)
+        pen = spa.Transcode("PEN", output_vocab=vocab)
         place, where = ssp.spa.Population(vocab, 1500), ssp.spa.Cleanup(vocab)
-        both, likeness = spa.Transcode(input_vocab=vocab, output_vocab=vocab), spa.Scalar()
+        both = spa.Transcode(input_vocab=vocab, output_vocab=vocab)
+        likeness = spa.Scalar()
         spa.sym("X**1.5") >> place
         cup * pen >> both
         (cup * place) * ~cup >> where
@@ -76,7 +75,9 @@ def test_scalars_pass_through_encode_and_decode():
         ssp.RandomSSPSpace(1, 32, length_scale=0.3, bounds=[(-1, 1)], seed=0)
     )
     with spa.Network(seed=0) as model:
-        encode, decode, number = ssp.spa.Encode(vocab), ssp.spa.Decode(vocab), spa.Scalar()
+        encode = ssp.spa.Encode(vocab)
+        decode = ssp.spa.Decode(vocab)
+        number = spa.Scalar()
         0.2 >> encode
         encode * spa.sym("X**0.3") >> decode
         decode >> number

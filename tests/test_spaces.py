@@ -36,7 +36,8 @@ def test_binding_adds_points_and_similarity_is_exact(space, rng):
 
 
 def test_gradient_matches_finite_differences(space, rng):
-    x, steps = rng.uniform(-1, 1, (4, 1, space.domain_dim)), 1e-6 * np.eye(space.domain_dim)
+    x = rng.uniform(-1, 1, (4, 1, space.domain_dim))
+    steps = 1e-6 * np.eye(space.domain_dim)
     want = (space.encode(x + steps) - space.encode(x - steps)) / 2e-6
     np.testing.assert_allclose(space.gradient(x[:, 0]), want, atol=1e-7)
 
@@ -134,7 +135,8 @@ def test_one_hexagonal_module_is_a_triangular_grid():
 
 
 def test_product_binds_its_factors(rng):
-    plane, angles = ssp.RandomSSPSpace(2, 128, seed=0), ssp.CyclicSSPSpace(1, 128, seed=0)
+    plane = ssp.RandomSSPSpace(2, 128, seed=0)
+    angles = ssp.CyclicSSPSpace(1, 128, seed=0)
     pose, x = ssp.ProductSSPSpace(plane, angles), rng.normal(size=(5, 3))
     want = ssp.bind(plane.encode(x[:, :2]), angles.encode(x[:, 2:]))
     np.testing.assert_allclose(pose.encode(x), want, atol=1e-12)

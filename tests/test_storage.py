@@ -14,7 +14,8 @@ VERSION_1 = """{"format": "ssp_nengo.space", "version": 1, "kind": "cyclic", "pe
 
 def test_round_trip_is_exact(space, tmp_path, rng):
     ssp.save_space(space, tmp_path / "space.json")
-    loaded, x = ssp.load_space(tmp_path / "space.json"), rng.normal(size=(9, space.domain_dim))
+    loaded = ssp.load_space(tmp_path / "space.json")
+    x = rng.normal(size=(9, space.domain_dim))
     assert type(loaded) is type(space) and repr(loaded) == repr(space)
     for method in ("encode", "kernel", "wrap"):
         assert np.array_equal(getattr(loaded, method)(x), getattr(space, method)(x))

@@ -33,7 +33,8 @@ def rate_maps(
 
 def autocorrelogram(rate_map: np.ndarray) -> np.ndarray:
     """Pearson's correlation of a map with itself at every shift, over the bins that both cover."""
-    seen, rates = np.isfinite(rate_map).astype(float), np.nan_to_num(rate_map)
+    seen = np.isfinite(rate_map).astype(float)
+    rates = np.nan_to_num(rate_map)
     pairs = ((seen, seen), (rates, seen), (rates**2, seen), (rates, rates))
     n, total, squares, products = (signal.correlate(a, b) for a, b in pairs)
     variance = n * squares - total**2

@@ -28,7 +28,8 @@ def tuning_statistics(curves: Any) -> pd.DataFrame:
     The width is the full width at half height. The information is Skaggs's, in bits a spike.
     """
     nap = require("pynapple", "computing tuning statistics")
-    angles, rates = curves["heading"].to_numpy(), np.nan_to_num(curves.to_numpy())
+    angles = curves["heading"].to_numpy()
+    rates = np.nan_to_num(curves.to_numpy())
     with np.errstate(invalid="ignore"):  # a silent cell has no direction
         vector = rates @ np.exp(1j * angles) / rates.sum(axis=1)
     centred = [np.roll(curve, len(angles) // 2 - np.argmax(curve)) for curve in rates]

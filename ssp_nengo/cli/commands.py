@@ -15,11 +15,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-COMPASS, ALGEBRA, MORE = (
-    "Head direction",
-    "Kernels, binding and memory",
-    "Navigation, sweeps and the GUI",
-)
+COMPASS = "Head direction"
+ALGEBRA = "Kernels, binding and memory"
+MORE = "Navigation, sweeps and the GUI"
 
 
 @app.command(rich_help_panel=COMPASS)

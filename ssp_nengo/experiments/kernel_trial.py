@@ -64,7 +64,8 @@ def kernel_trial(
         How long the memory holds.
     """
     space = KERNELS[checks.one_of("kernel", kernel, KERNELS)](ssp_dim, seed=seed)
-    stage, task = checks.one_of("stage", stage, STAGES), checks.one_of("task", task, TASKS)
+    stage = checks.one_of("stage", stage, STAGES)
+    task = checks.one_of("task", task, TASKS)
     rng, is_angle = np.random.default_rng(seed), bool(space.cyclic.all())
     reach = np.pi if is_angle else REACH
     points = rng.uniform(-0.9 * reach, 0.9 * reach, (N_POINTS, space.domain_dim))
@@ -105,7 +106,8 @@ def kernel_trial(
         if stage == "formula"
         else similarity_curves(space, vectors, points, offsets)
     )
-    moments, mean = curves.reshape(-1, len(offsets)), curves.mean(axis=(0, 1))[:N_OFFSETS]
+    moments = curves.reshape(-1, len(offsets))
+    mean = curves.mean(axis=(0, 1))[:N_OFFSETS]
     miss = np.nan_to_num(space.distance(space.decode(vectors), points[:, None]), nan=reach)
     gaps = curves - space.similarity(offsets)
     metrics = {
@@ -147,10 +149,8 @@ def _add_task(
 ) -> nengo.Network:
     """A network whose output should be the SSPs of `points`, each for `hold` steps."""
     if task == "bind":
-        binding, part = (
-            networks.Bind(space, neurons, max_rate=max_rate),
-            rng.uniform(-3, 3, points.shape),
-        )
+        binding = networks.Bind(space, neurons, max_rate=max_rate)
+        part = rng.uniform(-3, 3, points.shape)
         bench.feed(binding.input_a, space.encode(part), hold)
         bench.feed(binding.input_b, space.encode(points - part), hold)
         return binding

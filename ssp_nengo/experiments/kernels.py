@@ -53,7 +53,8 @@ def kernels(*, neurons: int | None = None, backend: str | None = None, seed: int
     backends = {"spiking": "compiled", "loihi": "loihi"}
     if backend is not None:
         backends = {"loihi" if backend == "loihi" else "spiking": backend}
-    axis, turn = np.linspace(-5, 5, 41), np.linspace(-np.pi, np.pi, 181)[:, None]
+    axis = np.linspace(-5, 5, 41)
+    turn = np.linspace(-np.pi, np.pi, 181)[:, None]
     cases: dict[str, tuple[Callable[[int], SSPSpace], np.ndarray]] = {
         "sinc_1d": (
             lambda s: RandomSSPSpace(1, 1024, sampling="iid", seed=s),

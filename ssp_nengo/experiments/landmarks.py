@@ -26,7 +26,8 @@ RESET_WITHIN = np.radians(3)
 @experiment
 def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Result:
     """Pull with weak cues for 50 ms, reset with strong ones, and show two that conflict."""
-    space, home = angle_space(seed), np.random.default_rng(seed).uniform(-np.pi, np.pi)
+    space = angle_space(seed)
+    home = np.random.default_rng(seed).uniform(-np.pi, np.pi)
 
     def at(offsets: np.ndarray) -> np.ndarray:
         return space.encode(home + np.reshape(offsets, (-1, 1)))
@@ -35,7 +36,8 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
         [STRENGTHS[:, None] * at(PULL_FROM), at(JUMPS), at(np.zeros(1)) + RIVAL * at(CONFLICTS)]
     )
     rows = np.zeros((len(vectors), HOME + TRIAL, space.ssp_dim))
-    rows[:, : HOME - 2], rows[:, HOME : HOME + 8] = at(np.zeros(1)), vectors[:, None]
+    rows[:, : HOME - 2] = at(np.zeros(1))
+    rows[:, HOME : HOME + 8] = vectors[:, None]
     rows[: len(STRENGTHS), HOME + 1 :] = 0
     with Bench(backend, seed) as bench:
         compass = HeadDirection(space, neurons)
@@ -86,10 +88,8 @@ def calibrate(
     dark, light = n_steps(30), n_steps(seconds)
     turns = generate_heading((2 * dark + light) * DT, seed)
     truth, steps = turns.integral(), np.arange(len(turns.velocity))
-    lit, sensed = (
-        (steps >= dark) & (steps < dark + light),
-        checks.positive("velocity_gain", velocity_gain) * turns.velocity,
-    )
+    lit = (steps >= dark) & (steps < dark + light)
+    sensed = checks.positive("velocity_gain", velocity_gain) * turns.velocity
     with Bench(backend, seed) as bench:
         top = speed_range(np.concatenate([sensed, turns.velocity]))
         compass = add_compass(
@@ -97,11 +97,15 @@ def calibrate(
         )
         add_glimpses(compass, truth, lit.astype(float))
     data = run_motion(bench, len(steps))
-    decoded, seen, lit = data["heading"][:, 0], as_read(truth), lit[STRIDE - 1 :: STRIDE]
-    before, after = data["time"] <= dark * DT, data["time"] > (dark + light) * DT
+    decoded = data["heading"][:, 0]
+    seen = as_read(truth)
+    lit = lit[STRIDE - 1 :: STRIDE]
+    before = data["time"] <= dark * DT
+    after = data["time"] > (dark + light) * DT
 
     def gain_in(span: np.ndarray) -> float:
-        true, got = np.diff(seen[span][::50]), np.diff(np.unwrap(decoded[span])[::50])
+        true = np.diff(seen[span][::50])
+        got = np.diff(np.unwrap(decoded[span])[::50])
         return got @ true / (true @ true)
 
     error = np.degrees(angle_error(decoded, seen))
@@ -122,10 +126,8 @@ def bearing(
 
     Half of the neurons are the compass, and half the binding.
     """
-    turns, direction = (
-        generate_heading(seconds, seed),
-        np.random.default_rng([seed, 1]).uniform(-np.pi, np.pi),
-    )
+    turns = generate_heading(seconds, seed)
+    direction = np.random.default_rng([seed, 1]).uniform(-np.pi, np.pi)
     egocentric = direction - np.concatenate([np.full(LEAD_IN, turns.start), turns.integral()])
     with Bench(backend, seed) as bench:
         # The heading anticipates the synapse that brings it to the binding.

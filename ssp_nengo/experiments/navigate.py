@@ -101,7 +101,8 @@ def navigate(
         )
     generate = partial(generate_path, seed=checks.whole("seed", seed, least=0))
     path = motion(recording, seconds, reading, read_path, generate)
-    plane, sensed = space_for(path.position, seed), odometry(path, bias, speed_error, noise, seed)
+    plane = space_for(path.position, seed)
+    sensed = odometry(path, bias, speed_error, noise, seed)
     neurons = (
         (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode]
         if neurons is None
@@ -211,7 +212,8 @@ def _run(
     seed: int,
 ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Cue the start, move, stand still while any map is questioned, and return the traces."""
-    n_steps, n_asked = len(sensed.speed), 0 if landmarks is None else len(landmarks)
+    n_steps = len(sensed.speed)
+    n_asked = 0 if landmarks is None else len(landmarks)
 
     def padded(rows: np.ndarray, hold: int = 1) -> np.ndarray:
         return np.pad(

@@ -94,10 +94,12 @@ def decode(
         raise ValueError(
             f"recording has {2 * half} bins of {bin_size} s, and needs 40; lower bin_size"
         )
-    counts, heading = data.counts[: 2 * half * per_bin], data.heading[: 2 * half * per_bin]
+    counts = data.counts[: 2 * half * per_bin]
+    heading = data.heading[: 2 * half * per_bin]
     binned, truth = _binned(counts, heading, per_bin)
     space, tracked = angle_space(seed), ~np.isnan(truth)
-    train, test = tracked & (np.arange(2 * half) < half), tracked & (np.arange(2 * half) >= half)
+    train = tracked & (np.arange(2 * half) < half)
+    test = tracked & (np.arange(2 * half) >= half)
 
     times = data.step * (np.arange(len(counts)) + 0.5)
     spikes, angles = to_pynapple(times, counts, heading)
@@ -163,11 +165,9 @@ def _filtered(
     data: Spikes, per_bin: int, train: np.ndarray, neurons: int, backend: str, seed: int
 ) -> tuple[np.ndarray, float, dict[str, Any]]:
     """The attractor's heading at each bin's end, the cue strength chosen, and any chip usage."""
-    space, window, half = (
-        angle_space(seed),
-        int(np.clip(FILTER_WINDOW / data.step, 1, per_bin)),
-        len(data.counts) // 2,
-    )
+    space = angle_space(seed)
+    window = int(np.clip(FILTER_WINDOW / data.step, 1, per_bin))
+    half = len(data.counts) // 2
     spike_map = SpikeMap.fit(space, *_sliding(data.counts[:half], data.heading[:half], window))
     totals = np.cumsum(np.vstack([np.zeros((window, data.counts.shape[1])), data.counts]), axis=0)
     evidence = spike_map.encode(totals[window:] - totals[:-window])

@@ -31,10 +31,8 @@ def odometry(path: Path2D, bias: float, speed_error: float, noise: float, seed: 
     heading = _along(velocity) if path.heading is None else path.heading
     ahead = velocity * np.exp(-0.5j * (heading[1:] + heading[:-1]))
     turn, rng = np.diff(heading) / DT, np.random.default_rng([seed, 2])
-    scale, jitter = (
-        1 + checks.finite("speed_error", speed_error),
-        checks.positive("noise", noise, or_zero=True),
-    )
+    scale = 1 + checks.finite("speed_error", speed_error)
+    jitter = checks.positive("noise", noise, or_zero=True)
 
     def noisy(values: np.ndarray) -> np.ndarray:
         shake = smoothed(rng.normal(size=len(values)), NOISE_TIME / 10) * np.sqrt(NOISE_TIME / DT)
@@ -68,8 +66,10 @@ def sightings(
 
     Attention goes round the landmarks that stay within `reach`.
     """
-    n_looks, position = -(-(len(heading) - 1) // LOOK), path.position[1:] @ [1, 1j]
-    which, offset = np.zeros((n_looks, len(landmarks))), np.zeros(len(position), complex)
+    n_looks = -(-(len(heading) - 1) // LOOK)
+    position = path.position[1:] @ [1, 1j]
+    which = np.zeros((n_looks, len(landmarks)))
+    offset = np.zeros(len(position), complex)
     last_seen = np.full(len(landmarks), -1)
     for look in range(n_looks):
         span = slice(look * LOOK, (look + 1) * LOOK)

@@ -47,7 +47,8 @@ def recall(
     Each set size gets `trials` displays. Recall does not disturb the memory, so every item of a
     display is asked for in turn.
     """
-    period, rng = PERIODS[checks.one_of("feature", feature, PERIODS)], np.random.default_rng(seed)
+    period = PERIODS[checks.one_of("feature", feature, PERIODS)]
+    rng = np.random.default_rng(seed)
     items = make_unitary(rng.normal(size=(MAX_ITEMS, SSP_DIM)))
     sizes = np.repeat(np.arange(1, MAX_ITEMS + 1), checks.whole("trials", trials))
     values = rng.uniform(-period / 2, period / 2, (len(sizes), MAX_ITEMS))

@@ -47,7 +47,8 @@ def experiment(function: Callable[Settings, Result]) -> Callable[Settings, Resul
     @functools.wraps(function)
     def run(*args: Settings.args, **kwargs: Settings.kwargs) -> Result:
         result = function(*args, **kwargs)
-        result.name, result.settings = function.__name__, settings_of(function, *args, **kwargs)
+        result.name = function.__name__
+        result.settings = settings_of(function, *args, **kwargs)
         result.metrics = plain(result.metrics)
         return result
 

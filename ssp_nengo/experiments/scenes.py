@@ -45,10 +45,8 @@ def _questions(
     total = convolve(objects, space.encode(places)).sum(axis=0)
     scene, weight = normalize(total), 1 / np.linalg.norm(total)
     twins = normalize(total + convolve(objects[0] - objects[1], space.encode(places[1])))
-    shift, centre = (
-        rng.uniform(-MAX_SHIFT, MAX_SHIFT, 2),
-        places[0] + rng.uniform(-REGION / 4, REGION / 4, 2),
-    )
+    shift = rng.uniform(-MAX_SHIFT, MAX_SHIFT, 2)
+    centre = places[0] + rng.uniform(-REGION / 4, REGION / 4, 2)
     region = space.encode_box(centre - REGION / 2, centre + REGION / 2)
     region *= 2 / np.abs(np.fft.rfft(region)).max()  # within the range of the binding's neurons
     inside = np.abs(places - centre).max(axis=1) < REGION / 2
@@ -113,17 +111,16 @@ def memory(
     is marked. On the CPU a third of the neurons form a `Cleanup`, whose answer to "where?" is
     marked as well; its recurrent weights would not fit a chip.
     """
-    rng, space = (
-        np.random.default_rng(seed),
-        RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed),
-    )
+    rng = np.random.default_rng(seed)
+    space = RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed)
     symbols = make_unitary(rng.normal(size=(N_SYMBOLS, SSP_DIM)))
     asked = [
         q
         for size in np.repeat(SIZES, checks.whole("trials", trials))
         for q in _questions(space, symbols, int(size), rng)
     ]
-    scenes, keys = np.array([q.scene for q in asked]), np.array([q.key for q in asked])
+    scenes = np.array([q.scene for q in asked])
+    keys = np.array([q.key for q in asked])
     n_cleanup = 0 if backend == "loihi" else int(CLEANUP_SHARE * checks.whole("neurons", neurons))
 
     def answers(which: list[int], clean: bool) -> tuple[np.ndarray, dict]:
@@ -141,7 +138,8 @@ def memory(
         return settled(bench.run(len(which) * HOLD)["answer"], HOLD, skip).mean(axis=1), bench.usage
 
     spiking, usage = answers(list(range(len(asked))), clean=False)
-    kinds, sizes = np.array([q.kind for q in asked]), np.array([q.size for q in asked])
+    kinds = np.array([q.kind for q in asked])
+    sizes = np.array([q.size for q in asked])
     metrics, trace = {}, {"size": SIZES}
 
     def score(name: str, which: np.ndarray, given: np.ndarray) -> None:

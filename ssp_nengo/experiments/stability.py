@@ -72,10 +72,8 @@ def gain(
 ) -> Result:
     """Turn steadily for `seconds` at each of `speeds`, in deg/s, both ways."""
     sizes = np.sort(checks.per_axis("speeds", speeds, np.size(speeds)))
-    both, each = (
-        np.concatenate([-sizes[::-1], sizes]),
-        SETTLE + max(n_steps(seconds) // STRIDE, 10) * STRIDE,
-    )
+    both = np.concatenate([-sizes[::-1], sizes])
+    each = SETTLE + max(n_steps(seconds) // STRIDE, 10) * STRIDE
     with Bench(backend, seed) as bench:
         add_compass(bench, neurons, np.repeat(np.radians(both), each), 0.0, max_speed=TWO_TURNS)
     data = run_motion(bench, len(both) * each)

@@ -40,7 +40,8 @@ class HotLoops:
         self._learning_axons = {
             axon: place for axon, place in emulator.axons.items() if axon.target.learning
         }
-        self._synapses.inject_current, self._synapses.update_input = self._gather, self._deliver
+        self._synapses.inject_current = self._gather
+        self._synapses.update_input = self._deliver
         self._state.update = self._update
 
     def _gather(self, t: int, inputs: object, axons: object, spiked: np.ndarray) -> None:
@@ -89,7 +90,9 @@ def _connectivity(sources: list, n_sources: int, places: dict) -> tuple[np.ndarr
 
     Returns each source's first run, each run's first weight and first target, and the weights.
     """
-    owners, targets, weights = [np.zeros(0, int)], [np.zeros(0, int)], [np.zeros(0, np.int32)]
+    owners = [np.zeros(0, int)]
+    targets = [np.zeros(0, int)]
+    weights = [np.zeros(0, np.int32)]
     for source, start in sources:
         fixed = [axon for axon in source.axons if not axon.target.learning]
         spikes = [axon.map_spikes(np.arange(source.n_neurons)) for axon in fixed]

@@ -68,7 +68,8 @@ class Simulator(nengo_loihi.Simulator):
         """The cores, neurons and synapse memory that the model takes, and its activity so far."""
         if self._loops is None or self._spike_counts is None or not self.n_steps:
             return Usage.of(self.model, None, None)
-        spikes, events = int(self._spike_counts.sum(dtype=int)), self._loops.n_events
+        spikes = int(self._spike_counts.sum(dtype=int))
+        events = self._loops.n_events
         return Usage.of(self.model, spikes / self.time, events / self.time)
 
 

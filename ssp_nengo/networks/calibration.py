@@ -50,7 +50,8 @@ def add_calibration(
 
     # Driven by the cue and inhibited by the state, these fire only for a cue that is far off.
     directions = phasors(2 * np.pi * lattice(n_reset, 1))
-    encoders, threshold = np.hstack([directions, -directions / 2]), abs(np.exp(1j * NEAR) - 0.5)
+    encoders = np.hstack([directions, -directions / 2])
+    threshold = abs(np.exp(1j * NEAR) - 0.5)
     cells = Cells.tuned(encoders / 1.5, threshold / 1.5, max_rate, kind)
     x = phasors(2 * np.pi * scatter(2000, 2))
     far = (x[:, :2] * x[:, 2:]).sum(axis=1, keepdims=True) < np.cos(NEAR)
@@ -82,7 +83,8 @@ def _add_comparator(n_neurons: int, max_rate: float) -> tuple[nengo.Ensemble, np
     twins = [np.hstack([side * SIDEWAYS * ahead, (1 - SIDEWAYS) * ahead]) for side in (1j, -1j)]
     cells = Cells.tuned(np.vstack(twins).view(float), COMPARATOR_THRESHOLD, max_rate, neuron_type())
     cube = scatter(2000, 3)
-    state, cue = np.exp(2j * np.pi * cube[:, 0]), cube[:, 1] * np.exp(2j * (cube[:, 2] - 0.5))
+    state = np.exp(2j * np.pi * cube[:, 0])
+    cue = cube[:, 1] * np.exp(2j * (cube[:, 2] - 0.5))
     x = np.column_stack([cue * state, state]).view(float)
     own = cells.decoders(x, cue.imag[:, None]).reshape(2, -1)
     return cells.ensemble(x, "mismatch"), np.outer([1, -1], own[0] - own[1]).reshape(1, -1) / 2

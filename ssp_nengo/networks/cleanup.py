@@ -60,7 +60,8 @@ class Cleanup(SSPNetwork):
         n_neurons = budget(usual.sum() if n_neurons is None else n_neurons, least)
         n_rivals = n_neurons * usual[0] // usual.sum()
         weights = np.full(len(spectrum), 1 / len(spectrum))
-        heard, rivalry = (spectrum.frequencies, weights), (spectrum.frequencies, RIVALRY * weights)
+        heard = (spectrum.frequencies, weights)
+        rivalry = (spectrum.frequencies, RIVALRY * weights)
         with self:
             self.input, self.output = self.port("input"), self.port("output")
             rivals = RivalCells(

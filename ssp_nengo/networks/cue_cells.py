@@ -36,7 +36,8 @@ def _rivals(
 ) -> RivalCells:
     """They read the low harmonics, tapered to hide side lobes, and compete by the first."""
     harmonics, n_axes = space.harmonics[:, axes], axes.sum()
-    order, band = np.linalg.norm(harmonics, axis=1), CUE_BAND / np.sqrt(n_axes)
+    order = np.linalg.norm(harmonics, axis=1)
+    band = CUE_BAND / np.sqrt(n_axes)
     while lattice_index(harmonics[rows & (order <= band)]) != 1:
         band += 1
     used = rows & (order <= band)

@@ -53,7 +53,8 @@ class Decode(SSPNetwork):
             NEURONS_PER_PLACE * places if n_neurons is None else n_neurons, MIN_PER_PLACE * places
         )
         with self:
-            self.input, self.output = self.port("input"), self.port("output", space.domain_dim)
+            self.input = self.port("input")
+            self.output = self.port("output", space.domain_dim)
             cells, _, points, x = place_cells(space, n_neurons, THRESHOLDS, max_rate)
             ensemble = cells.ensemble(x, "place cells")
             feed(mapped(self.input, space.spectrum.analysis, "phasors in"), ensemble)

@@ -64,14 +64,16 @@ class Encode(SSPNetwork):
         reach = np.where(space.cyclic, space.period, (bounds[:, 1] - bounds[:, 0]) / 2)
         relay = CHIP_RELAY if self.on_chip else FAST
         with self:
-            self.input, self.output = self.port("input", n_axes), self.port("output")
+            self.input = self.port("input", n_axes)
+            self.output = self.port("output")
             scaled = mapped(self.input, np.diag(1 / reach), "scaled")
             centre = bounds.mean(axis=1)
             nengo.Connection(nengo.Node(-centre / reach, label="centre"), scaled, synapse=None)
             second = HarmonicCells(space, span, n_neurons - n_axes * n_first, max_rate, NOISE)
             read(second.ensemble, second.decoders, self.phasor_port(self.output))
 
-            cells, x = _outward_cells(n_first, max_rate), np.linspace(-1, 1, 2001)[:, None]
+            cells = _outward_cells(n_first, max_rate)
+            x = np.linspace(-1, 1, 2001)[:, None]
             for axis in range(n_axes):
                 first = cells.ensemble(x, f"axis {axis}")
                 feed(scaled[axis], first, copies=CHIP_COPIES)

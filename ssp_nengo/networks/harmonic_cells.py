@@ -49,7 +49,8 @@ class HarmonicCells:
         lengths = 1 + noise * np.random.default_rng(0).normal(size=points.shape)
         lengths[::STRETCH_EVERY] += stretch * scatter(len(lengths[::STRETCH_EVERY]), 1)
         x = phasors(2 * np.pi * points / span) * np.repeat(lengths, 2, axis=1)
-        self.ensemble, self.preferred = cells.ensemble(x, "tuned cells"), turns * span
+        self.ensemble = cells.ensemble(x, "tuned cells")
+        self.preferred = turns * span
         self.decoders = cells.decoders(
             x, np.column_stack([phasors(points @ frequencies.T), np.ones(len(x))])
         )

@@ -83,15 +83,14 @@ class LandmarkMap(SSPNetwork):
                 "LandmarkMap cannot run on Loihi: nengo-loihi computes PES errors, and what "
                 "learned connections feed, on the host. Use Pose alone there"
             )
-        self._max_rate, self._range = max_rate, checks.positive("view_range", view_range)
+        self._max_rate = max_rate
+        self._range = checks.positive("view_range", view_range)
         n_keys = CELLS_PER_LANDMARK * checks.whole("n_landmarks", n_landmarks) + N_FAMILIAR
         n_free = budget(n_neurons, n_keys + 150 * len(self.space.spectrum)) - n_keys
         self._sizes = {name: int(share * n_free) for name, share in SHARES.items()}
         with self:
-            self.landmark, self.query = (
-                self.port("landmark", n_landmarks),
-                self.port("query", n_landmarks),
-            )
+            self.landmark = self.port("landmark", n_landmarks)
+            self.query = self.port("query", n_landmarks)
             self.offset, self.output = self.port("offset", 2), self.port("output")
             world_offset = self._rotate(pose)
             seen = self._place(pose, world_offset)
@@ -100,7 +99,8 @@ class LandmarkMap(SSPNetwork):
 
     def _rotate(self, pose: Pose) -> nengo.Node:
         """The offset along the world's axes."""
-        (ring,), world_offset = pose.compass.rings, nengo.Node(size_in=2, label="world offset")
+        (ring,) = pose.compass.rings
+        world_offset = nengo.Node(size_in=2, label="world offset")
         part = scalar_times_circle(self._sizes["rotate"] // 2, self._max_rate, neuron_type())
         scaled = mapped(self.offset, np.eye(2) / self._range, "scaled offset")
         for axis, quarter_turns in enumerate(([[1, 0], [0, 1]], [[0, -1], [1, 0]])):
@@ -126,7 +126,9 @@ class LandmarkMap(SSPNetwork):
 
     def _remember(self, seen: nengo.Node) -> None:
         """Learn the seen place under the landmark's key, until what is stored has unit length."""
-        spectrum, kind, n = self.space.spectrum, neuron_type(), self.landmark.size_out
+        spectrum = self.space.spectrum
+        kind = neuron_type()
+        n = self.landmark.size_out
         encoders = np.repeat(np.eye(n), CELLS_PER_LANDMARK, axis=0)
         rates = np.resize(np.linspace(0.8, 1, CELLS_PER_LANDMARK), len(encoders)) * self._max_rate
         keys = Cells.tuned(encoders, KEY_THRESHOLD, rates, kind).ensemble(encoders, "keys")
@@ -152,7 +154,8 @@ class LandmarkMap(SSPNetwork):
         cells = Cells.tuned(
             np.ones((N_FAMILIAR, 1)) / 1.2, np.linspace(0.7, 0.8, N_FAMILIAR), self._max_rate, kind
         )
-        familiar, flag = cells.ensemble(x, "familiar"), nengo.Node(size_in=1, label="familiar")
+        familiar = cells.ensemble(x, "familiar")
+        flag = nengo.Node(size_in=1, label="familiar")
         feed(stored[-1], familiar)
         read(familiar, np.full((1, N_FAMILIAR), 3 / N_FAMILIAR / self._max_rate), flag, FAST)
         inhibit(flag, teacher.ensembles)
@@ -169,7 +172,8 @@ class LandmarkMap(SSPNetwork):
         mismatch = mapped(compare.output, shift, "mismatch")
         nengo.Connection(mismatch, pose.integrator.velocity, transform=-PULL, synapse=2 * FAST)
 
-        usual, per_radian = 1 / speeds.mean(), pose.compass.space.period[0] / (2 * np.pi)
+        usual = 1 / speeds.mean()
+        per_radian = pose.compass.space.period[0] / (2 * np.pi)
         moment = [[0, -TURN * per_radian * usual / self._range / 2]]
         part = disc_times_disc(self._sizes["torque"], self._max_rate, neuron_type())
         torque = add_part(part, "torque", pose.compass.velocity, moment, 2 * FAST)

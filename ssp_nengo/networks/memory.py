@@ -57,7 +57,8 @@ class Memory(SSPNetwork):
         self.holds = checks.one_of("holds", holds, ("point", "unitary"))
         with self:
             size = None if holds == "point" else space.ssp_dim
-            self.input, self.output = self.port("input", size), self.port("output", size)
+            self.input = self.port("input", size)
+            self.output = self.port("output", size)
             self.gate = self.port("gate", 1)
             analysis, shares, target = self.coefficients(self.output, holds == "point")
             least = int(np.ceil(MIN_NEURONS / (1 - GATE_SHARE))) * len(shares)

@@ -78,10 +78,8 @@ class PathIntegrator(SSPNetwork):
             self.cue, self.output = self.port("cue"), self.port("output")
             velocity = governed(self.velocity, self.max_speed, n_governor, max_rate)
             speeds = mapped(velocity, rates / top_speeds[:, None], "ring speeds")
-            cues, phasors = (
-                mapped(self.cue, spectrum.analysis / CUE_HEADROOM, "phasors in"),
-                self.phasor_port(self.output),
-            )
+            cues = mapped(self.cue, spectrum.analysis / CUE_HEADROOM, "phasors in")
+            phasors = self.phasor_port(self.output)
             start_at_origin(cues, 1 / CUE_HEADROOM)
             self.rings = []
             for k, top_speed in enumerate(top_speeds):

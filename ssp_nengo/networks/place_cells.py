@@ -34,7 +34,8 @@ def n_places(space: SSPSpace) -> int:
 
 def place_cells(space: SSPSpace, n_neurons: int, thresholds: np.ndarray, max_rate: float) -> Tiling:
     """Cells that take the space's phasors, and fire where similarity passes a threshold."""
-    frequencies, preferred = space.spectrum.frequencies, preferred_points(space, n_neurons)
+    frequencies = space.spectrum.frequencies
+    preferred = preferred_points(space, n_neurons)
     encoders = phasors(preferred @ frequencies.T) / len(frequencies)
     cells = Cells.tuned(encoders, cycle(n_neurons, thresholds), max_rate, neuron_type())
     points = sample_points(space, n_samples(n_neurons))

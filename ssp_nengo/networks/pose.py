@@ -66,10 +66,8 @@ class Pose(SSPNetwork):
         if plane.domain_dim != 2 or angles.domain_dim != 1:
             raise ValueError(f"plane must have two axes and angles one, got {plane} and {angles}")
         super().__init__(ProductSSPSpace(plane, angles), label, **kwargs)
-        max_speed, n_neurons = (
-            checks.positive("max_speed", max_speed),
-            budget(n_neurons, 60 * plane.ssp_dim),
-        )
+        max_speed = checks.positive("max_speed", max_speed)
+        n_neurons = budget(n_neurons, 60 * plane.ssp_dim)
         sizes = {name: int(share * n_neurons) for name, share in SHARES.items()}
         with self:
             self.speed, self.turn = self.port("speed", 1), self.port("turn", 1)

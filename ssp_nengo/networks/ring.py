@@ -74,7 +74,8 @@ class Ring:
                 feed(origin, self.ensemble, STATE)
                 feed(origin, self.ensemble, STATE, -1, self._synapse)
             return
-        self._synapse, neurons = ring_chip.synapse(design.tau), self.ensemble.neurons
+        self._synapse = ring_chip.synapse(design.tau)
+        neurons = self.ensemble.neurons
         # No other weight may exceed the largest recurrent one, which sets the rounding.
         self._room = (
             np.abs(design.chip_weights).max() / np.abs(design.cells.weights[:, STATE]).max()

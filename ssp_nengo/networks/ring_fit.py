@@ -24,7 +24,8 @@ def respond(group: Group, top_speed: float) -> np.ndarray:
     cells, speed = group.cells, np.stack([SPEEDS, -SPEEDS])
     weights = cells.weights.T
     basis = group.basis().T.copy().view(float)
-    x, total = np.empty((2, *speed.shape, 3)), np.zeros((2, *speed.shape, 2), complex)
+    x = np.empty((2, *speed.shape, 3))
+    total = np.zeros((2, *speed.shape, 2), complex)
     x[..., 2] = speed
     spikes = np.zeros(2 * speed.size * len(cells))
     state = cells.kind.make_state(len(spikes), rng=np.random.RandomState(0))
@@ -53,7 +54,9 @@ def fit(
     `responses` has those of `respond` along its last axis. Mirror images take the conjugates.
     `euler` says that the synapse takes first-order steps, as a chip's does.
     """
-    own, mirror, n = responses[:, :, 0], responses[:, :, 1].conj(), len(sizes)
+    own = responses[:, :, 0]
+    mirror = responses[:, :, 1].conj()
+    n = len(sizes)
     (vector, longer), (mean, _) = np.concatenate([own + mirror, 1j * (own - mirror)], axis=-1)
     speed, ones = SPEEDS * top_speed, np.ones(len(SPEEDS))
     penalty = np.diag(np.tile(NOISE * np.sqrt(len(SPEEDS) / sizes), 2))
@@ -66,7 +69,8 @@ def fit(
         return np.linalg.lstsq(np.vstack([rows[:, :-1], penalty]), wanted)[0]
 
     # An error in the state's length settles into one in speed, which the fit can trade off.
-    target, coupling = 1 + tau * (np.expm1(1j * speed * DT) / DT if euler else 1j * speed), 0 * ones
+    target = 1 + tau * (np.expm1(1j * speed * DT) / DT if euler else 1j * speed)
+    coupling = 0 * ones
     for _ in range(3):
         feedback = solve(vector, target, (coupling - 1j) / (SPEEDS + slowest), LENGTH_WEIGHT * ones)
         slope = (longer / LONGER - vector) @ feedback / (LONGER - 1)

@@ -31,7 +31,8 @@ def trial_gains(
     speeds: np.ndarray,
 ) -> np.ndarray:
     """How fast the ring turns, over how fast it should, at each of `speeds`."""
-    spikes, from_speed = np.zeros((len(speeds), len(cells))), cells.weights[:, 2]
+    spikes = np.zeros((len(speeds), len(cells)))
+    from_speed = cells.weights[:, 2]
     neurons = cells.kind.make_state(spikes.size, rng=np.random.RandomState(0))
     # The speed arrives as the spikes of two neurons, whose ripple matters.
     steps = np.arange(TRIAL_STEPS + 1)[:, None]

@@ -134,7 +134,8 @@ def _depth(cells: Cells, reach: float, n: int) -> np.ndarray:
 
 def make_class(tuning: Tuning, n: int, peak_rates: np.ndarray, kind: Kind) -> Group:
     """`n` neurons, which take the `peak_rates` in turn."""
-    phases, peak = 2 * np.pi * (np.arange(n) + tuning.start) / n, 1 + tuning.weight
+    phases = 2 * np.pi * (np.arange(n) + tuning.start) / n
+    peak = 1 + tuning.weight
     encoders = np.column_stack([phasors(phases[:, None]), np.full(n, tuning.weight)]) / peak
     cells = Cells.tuned(encoders, tuning.threshold / peak, cycle(n, peak_rates), kind)
     depth = _depth(cells, 1 / peak, len(peak_rates))

@@ -75,16 +75,17 @@ class RivalCells:
         samples = scatter(count, len(bounds) + 1)
         strength = np.minimum(1.5 * samples[:, :1], 1)  # a third of them at full strength
         strength[::5] *= STRONGEST
-        x, fed_back = strength * inputs(samples[:, 1:]), slice(len(analysis), None)
+        x = strength * inputs(samples[:, 1:])
+        fed_back = slice(len(analysis), None)
         own = x[:, fed_back]
         clear = np.clip((strength - threshold) / STAGGER[2], 0, 1)
         both = cells.decoders(x, np.hstack([own, own / strength * clear]))
-        feedback, self.unit_decoders = both[: own.shape[1]], both[own.shape[1] : -1]
+        feedback = both[: own.shape[1]]
+        self.unit_decoders = both[own.shape[1] : -1]
 
-        self.ensemble, self.decoders = cells.ensemble(x, "rival cells"), feedback[:-1]
-        self.strength, self.phasors = (
-            feedback[-1:],
-            mapped(source, analysis / self.HEADROOM, "phasors in"),
-        )
+        self.ensemble = cells.ensemble(x, "rival cells")
+        self.decoders = feedback[:-1]
+        self.strength = feedback[-1:]
+        self.phasors = mapped(source, analysis / self.HEADROOM, "phasors in")
         feed(self.phasors, self.ensemble, slice(len(analysis)), gain=self.HEADROOM)
         link(self.ensemble, feedback, self.ensemble, fed_back, RIVALRY_TAU)

@@ -82,7 +82,8 @@ class ThalamicCells(TunedCells):
             raise ValueError(f"width is in degrees and must be from 10 to 180, got {width}")
         kappa = np.log(2) / (1 - np.cos(np.radians(width) / 2))
         floor = max(0, ive(1, kappa) / THALAMIC_VECTOR_LENGTH - ive(0, kappa))
-        series, mean = 2 * ive(space.harmonics[:, 0], kappa), ive(0, kappa) + floor
+        series = 2 * ive(space.harmonics[:, 0], kappa)
+        mean = ive(0, kappa) + floor
         self.preferred = preferred_points(space, checks.whole("n_neurons", n_neurons))
         tuning = phasors(self.preferred @ space.spectrum.frequencies.T) * np.repeat(series, 2)
         self._add_cells(tuning / (series.sum() + mean), mean / (series.sum() + mean), peak_rate)

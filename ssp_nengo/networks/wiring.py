@@ -138,7 +138,8 @@ def feed(
         scaling = {} if gain == 1 else {"transform": gain}
         nengo.Connection(source, post[dims], synapse=synapse, **scaling)
         return
-    scales, identity = np.linspace(1, FAINTEST_COPY, copies), np.eye(source.size_out)
+    scales = np.linspace(1, FAINTEST_COPY, copies)
+    identity = np.eye(source.size_out)
     if copies > 1:
         source = mapped(source, np.kron(scales[:, None], identity), "copies")
     weights = np.tile(gain / scales.sum() * post.encoders[:, dims], copies)

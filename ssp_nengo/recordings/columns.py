@@ -32,10 +32,8 @@ UNIT_NAMES = ", ".join(unit.name for unit in _SPELLINGS) + ", deg/s, rad/s"
 _RATES = {"dps": "deg"}
 
 # Matched against a whole name: lower case, without its unit, words joined by single spaces.
-_GYRO, _ACCEL = (
-    r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)",
-    r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)",
-)
+_GYRO = r"(imu )?(g|gyr|gyro|gyroscope|angular velocity|w)"
+_ACCEL = r"(imu )?(a|acc|accel|accelerometer|(linear )?acceleration)"
 _LENGTH = "(mm|cm|m|px|pixels?)"
 _TURNING = "(angular|yaw|turn|turning|heading)"
 ROLES = {

@@ -45,7 +45,8 @@ def _npy(path: Path) -> Table:
     if array.dtype.names:
         return _from_arrays({name: array[name] for name in array.dtype.names})
     table = _from_arrays({"": array})
-    table.frame.columns, table.named = [str(i + 1) for i in range(len(table.names))], False
+    table.frame.columns = [str(i + 1) for i in range(len(table.names))]
+    table.named = False
     return table
 
 

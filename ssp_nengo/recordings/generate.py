@@ -34,7 +34,10 @@ def generate_path(seconds: float = 60.0, seed: int | None = None) -> Path2D:
     n, rng, stride = n_steps(seconds), np.random.default_rng(seed), 20
     speeds = WALK_SPEED * (1 + 0.6 * np.tanh(_wobble(rng, n + 1, 0.8)))
     whims = 1.2 * _wobble(rng, n + 1, 0.3)
-    turns, place, facing, turn = np.empty(n + 1), 0j, rng.uniform(-np.pi, np.pi), 0.0
+    turns = np.empty(n + 1)
+    place = 0j
+    facing = rng.uniform(-np.pi, np.pi)
+    turn = 0.0
     start = facing
     for step in range(0, n + 1, stride):
         ahead = place + LOOKAHEAD * np.exp(1j * facing)

@@ -209,10 +209,8 @@ def read_spikes(
     """
     with _opened(path) as table:
         known_units = columns.given_units(units)
-        times, angles = (
-            read_times(table, time, rate, known_units),
-            _angles(table, heading, None, known_units),
-        )
+        times = read_times(table, time, rate, known_units)
+        angles = _angles(table, heading, None, known_units)
         prefixes = ("count", "cell", "unit", "neuron", "spike")
         cells = [
             name

@@ -30,7 +30,8 @@ class Samples:
         rows = rows[: np.searchsorted(times[rows], end) + 1]
         self._starts = np.flatnonzero(np.diff(times[rows], prepend=-np.inf) > 0)
         self.values, self.times = values[rows], times[rows[self._starts]]
-        intervals, blank = np.diff(self.times), np.diff(rows)[self._starts[1:] - 1] > 1
+        intervals = np.diff(self.times)
+        blank = np.diff(rows)[self._starts[1:] - 1] > 1
         at = np.flatnonzero((intervals > np.where(blank, 1.5, GAP) * usual) & (self.times[1:] > 0))
         self.gaps = np.column_stack([self.times[at], self.times[at + 1]])
 

@@ -55,7 +55,8 @@ class Table:
         for code in LOST_CODES[kind]:
             if not (lost := values == code).any():
                 continue
-            others, steps = values[~lost & ~np.isnan(values)], np.abs(np.diff(values))
+            others = values[~lost & ~np.isnan(values)]
+            steps = np.abs(np.diff(values))
             leaps = steps[np.diff(lost) & ~np.isnan(steps)]
             if len(others) < 2 or not len(leaps) or others.min() < code < others.max():
                 continue

@@ -38,7 +38,8 @@ def make_feeds(op: Operator, step: Callable[[], None], dt: float) -> list[Feed]:
         table = _captured(_captured(step)["step_f"])["signal"]
         return [lambda steps: table[steps % len(table)]]
     if type(process) is PresentInput:
-        table, hold = process.inputs.reshape(len(process.inputs), -1), process.presentation_time
+        table = process.inputs.reshape(len(process.inputs), -1)
+        hold = process.presentation_time
         return [lambda steps: table[((steps * dt - dt) / hold + 1e-7).astype(int) % len(table)]]
     times = np.array(sorted(process.data))
     table = np.vstack([np.zeros(process.size_out), *(process.data[time] for time in times)])

@@ -92,7 +92,9 @@ def _sparse(op: ops.SparseDotInc, memory: Memory, dt: float) -> Code | None:
         return None
     matrix = matrix.tocsc()
     lists = memory.index_list(matrix.indptr), memory.index_list(matrix.indices)
-    y, x, values = memory.address(op.Y), memory.address(op.X), memory.constants(matrix.data)
+    y = memory.address(op.Y)
+    x = memory.address(op.X)
+    values = memory.constants(matrix.data)
     return [(machine.SPARSE, op.X.size, y, x, values, *lists)]
 
 

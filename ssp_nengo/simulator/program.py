@@ -56,7 +56,8 @@ class Program:
             code[op] = [(machine.PLAY, s.size, self._memory.address(s), played[s]) for s in signals]
 
         # The last instruction counts the step as done, in case an error cuts the next one short.
-        done, counts = self._memory.reserve(1), self._memory.constants(1 + np.arange(self.n_rows))
+        done = self._memory.reserve(1)
+        counts = self._memory.constants(1 + np.arange(self.n_rows))
         recorded = {probe: self._tape(signal.size) for probe, signal in probed.items()}
         due = {probe: 0 if probe.sample_every is None else self._tape(1) for probe in probed}
         ending: Code = [

@@ -93,7 +93,8 @@ class Simulator(nengo.simulator.Simulator):
         program = self._program
         if program is None:
             raise SimulatorClosed("Simulator cannot run because it is closed.")
-        steps, start = min(steps, program.n_rows), self.signals[self.model.step].item()
+        steps = min(steps, program.n_rows)
+        start = self.signals[self.model.step].item()
         lengths = [len(self._sim_data[track.probe]) for track in program.tracks]
         program.load(np.arange(start + 1, start + steps + 1))
         try:

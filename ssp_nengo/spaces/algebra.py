@@ -79,7 +79,8 @@ def power(v: ArrayLike, exponent: ArrayLike) -> np.ndarray:
     whole or no phase of `x` has wrapped. ``space.encode(p * x)`` has no such limit. A negative
     exponent raises the inverse, as `invert` defines it.
     """
-    v, exponent = _vectors("v", v), checks.finite("exponent", exponent)[..., None]
+    v = _vectors("v", v)
+    exponent = checks.finite("exponent", exponent)[..., None]
     d = v.shape[-1]
     spectrum = np.fft.rfft(v)
     size = np.abs(spectrum)

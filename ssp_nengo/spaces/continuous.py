@@ -71,7 +71,8 @@ def _from_cube(kernel: str, cube: np.ndarray) -> np.ndarray:
     normal = np.sqrt(2) * erfinv(cube)
     if kernel == "gaussian":
         return normal
-    n_axes, length = cube.shape[1], np.linalg.norm(normal, axis=1, keepdims=True)
+    n_axes = cube.shape[1]
+    length = np.linalg.norm(normal, axis=1, keepdims=True)
     return np.pi * normal / length * gammainc(n_axes / 2, length**2 / 2) ** (1 / n_axes)
 
 

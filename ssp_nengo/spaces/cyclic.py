@@ -120,7 +120,8 @@ def _harmonics(
     weights: np.ndarray, sampling: str, ssp_dim: int, n_axes: int, rng: np.random.Generator
 ) -> np.ndarray:
     """The harmonic numbers of each pair of rows, shaped (n_pairs, n_axes)."""
-    band, two_sided = len(weights) - 1, np.concatenate([weights[:0:-1], weights])
+    band = len(weights) - 1
+    two_sided = np.concatenate([weights[:0:-1], weights])
     if sampling == "iid" or len(two_sided) ** n_axes > MAX_LISTED * ssp_dim:
         quantiles = (draw_cube(sampling, ssp_dim, n_axes, rng) + 1) / 2
         return np.searchsorted(np.cumsum(two_sided)[:-1], quantiles) - band

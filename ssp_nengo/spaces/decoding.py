@@ -69,7 +69,8 @@ class Decoder:
     def match(self, vectors: np.ndarray) -> Match:
         """See `SSPSpace.match`."""
         flat = vectors.reshape(-1, vectors.shape[-1])
-        points, confidence = np.full((len(flat), len(self.cell)), np.nan), np.zeros(len(flat))
+        points = np.full((len(flat), len(self.cell)), np.nan)
+        confidence = np.zeros(len(flat))
         for rows, phasors, level, _ in self._batches(flat):
             x, height, ambiguous = self._search(phasors * self.shift)
             good = ~ambiguous & ~self._elsewhere(phasors, height)
@@ -153,7 +154,8 @@ class Decoder:
     ) -> None:
         """Let rival peaks replace lower ones, in place. Of equal peaks, one in bounds wins."""
         owner = np.concatenate([np.arange(len(x)), owner])
-        places, heights = np.vstack([x, rival]), np.concatenate([height, rival_height])
+        places = np.vstack([x, rival])
+        heights = np.concatenate([height, rival_height])
         inside = np.all(self.cyclic | (np.abs(2 * places - self.n_cells) <= self.n_cells + TIE), 1)
         best = _best_of_each(owner, heights + TIE * inside)
         ambiguous &= heights[best] <= height + TIE
@@ -188,7 +190,8 @@ class Decoder:
     def _expand(self, c: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The value, gradient and negated Hessian at `x`, in the precision of `c`."""
         dtype = c.real.dtype
-        w, ww = self.w.astype(dtype, copy=False), self.ww.astype(dtype, copy=False)
+        w = self.w.astype(dtype, copy=False)
+        ww = self.ww.astype(dtype, copy=False)
         angle = x.astype(dtype).dot(w.T)
         if dtype == np.float32:
             cos, sin = np.cos(angle), np.sin(angle)
@@ -225,7 +228,8 @@ class Decoder:
     def _pursue(self, c: np.ndarray, n_peaks: int) -> tuple[np.ndarray, np.ndarray]:
         """Take peaks off one by one, refitting them all together as more are found."""
         shares, left = self.spectrum.shares, c.copy()
-        x, weight = np.zeros((len(c), n_peaks, len(self.cell))), np.zeros((len(c), n_peaks))
+        x = np.zeros((len(c), n_peaks, len(self.cell)))
+        weight = np.zeros((len(c), n_peaks))
         for n in range(1, n_peaks + 1):
             live = np.flatnonzero(np.abs(left).sum(axis=1) > 1e-6)
             if not len(live):

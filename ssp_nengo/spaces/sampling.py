@@ -35,7 +35,8 @@ def _split(low: np.ndarray, high: np.ndarray, count: int) -> list[tuple[np.ndarr
         return [(low, high)]
     first, across = count // 2, np.arange(len(low)) == np.argmax(high - low)
     cut = low + (high - low) * first / count
-    lower, upper = (low, np.where(across, cut, high)), (np.where(across, cut, low), high)
+    lower = (low, np.where(across, cut, high))
+    upper = (np.where(across, cut, low), high)
     return _split(*lower, first) + _split(*upper, count - first)
 
 

@@ -91,7 +91,8 @@ class Spectrum:
                 return phasors.view(float).dot(self._dense[1])
             return np.fft.irfft(phasors, self.ssp_dim)
         out = np.empty((*points.shape[:-1], self.ssp_dim))
-        points, flat = points.reshape(-1, points.shape[-1]), out.reshape(-1, self.ssp_dim)
+        points = points.reshape(-1, points.shape[-1])
+        flat = out.reshape(-1, self.ssp_dim)
         for rows in chunks(len(points), 2 * frequencies.shape[1]):
             phasors = cis(points[rows].dot(frequencies))
             if dense:

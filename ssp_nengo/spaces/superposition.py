@@ -16,7 +16,8 @@ def refit(
     `x` is shaped (rows, peaks, axes), and `weight` (rows, peaks); weights stay non-negative.
     Returns the better `x` and `weight`, and what they leave of `c`.
     """
-    root, fit = np.sqrt(shares), np.concatenate([weight[..., None], x], axis=-1)
+    root = np.sqrt(shares)
+    fit = np.concatenate([weight[..., None], x], axis=-1)
 
     def explain(rows: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         waves = root * cis(fit[..., 1:] @ w.T)
@@ -25,7 +26,8 @@ def refit(
     active, damping = np.arange(len(c)), np.full(len(c), 1e-3)
     waves, left = explain(active, fit)
     for _ in range(MAX_STEPS):
-        own, factors = waves[active, :, None], 1j * fit[active, :, :1, None] * w.T
+        own = waves[active, :, None]
+        factors = 1j * fit[active, :, :1, None] * w.T
         slopes = np.concatenate([own, own * factors], axis=2).reshape(len(active), -1, len(w))
         slopes = np.ascontiguousarray(slopes).view(float)
         normal = slopes @ slopes.mT + damping[active, None, None] * np.eye(slopes.shape[1])
@@ -35,7 +37,9 @@ def refit(
         new_waves, new_left = explain(active, trial)
         better = np.linalg.norm(new_left, axis=1) < np.linalg.norm(left[active], axis=1)
         rows = active[better]
-        fit[rows], waves[rows], left[rows] = trial[better], new_waves[better], new_left[better]
+        fit[rows] = trial[better]
+        waves[rows] = new_waves[better]
+        left[rows] = new_left[better]
         damping[active] = np.maximum(damping[active] * np.where(better, 0.2, 4), 1e-12)
         active = active[np.abs(step).max(axis=(1, 2)) > SETTLED]
         if not len(active):

@@ -15,10 +15,8 @@ def heading(result: Any) -> Figure:
     """True against decoded heading, the error, the similarity bump and a sorted raster."""
     trace, metrics = result.trace, result.metrics
     figure, (angle, error, bump, raster) = panels(4, 1, 11, 2.1, sharex=True)
-    thin, reference = (
-        slice(None, None, 1 + len(trace["time"]) // MAX_POINTS),
-        "truth" if "truth" in trace else "integral",
-    )
+    thin = slice(None, None, 1 + len(trace["time"]) // MAX_POINTS)
+    reference = "truth" if "truth" in trace else "integral"
     time = trace["time"][thin]
     plot_angle(
         angle,
@@ -98,7 +96,8 @@ def drift(result: Any) -> Figure:
 
 def gain(result: Any) -> Figure:
     """The error in the speed of steady turns."""
-    speed, error = result.trace["speed_deg_per_s"], 100 * (result.trace["gain"] - 1)
+    speed = result.trace["speed_deg_per_s"]
+    error = 100 * (result.trace["gain"] - 1)
     figure, (ax,) = panels(1, 1, 6, 3.6)
     ax.axhline(0, color=GREY, lw=0.5)
     for side, colour, label in (

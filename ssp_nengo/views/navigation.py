@@ -67,7 +67,8 @@ def animation(result: Any) -> FuncAnimation:
     """The similarity map under the true path; ``save("run.gif", writer="pillow")`` stores it."""
     trace = result.trace
     figure, (ax,) = panels(1, 1, 4.5, 4.5)
-    image, (tail,) = _similarity(ax, trace, 0), ax.plot([], [], color=SKY, lw=1.5)
+    image = _similarity(ax, trace, 0)
+    (tail,) = ax.plot([], [], color=SKY, lw=1.5)
 
     def draw(frame: int) -> tuple:
         end = trace["frames"][frame]

@@ -56,10 +56,8 @@ def _curves(ax: Axes, summary: pd.DataFrame, x: str, by: list[str]) -> None:
 def sweep(result: Any, metric: str | None = None) -> Figure:
     """One metric against the first setting that varies."""
     summary, runs = result.tables["summary"], result.tables["runs"]
-    metrics, varied = (
-        list(summary["metric"].unique()),
-        list(summary.columns[: summary.columns.get_loc("metric")]),
-    )
+    metrics = list(summary["metric"].unique())
+    varied = list(summary.columns[: summary.columns.get_loc("metric")])
     figure, (ax,) = panels(1, 1, 6.5, 4.2)
     if metrics:
         if (metric := metric or metrics[0]) not in metrics:
