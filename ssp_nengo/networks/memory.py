@@ -76,5 +76,6 @@ class Memory(SSPNetwork):
                 inhibit(self.gate, [door])
                 ring = Ring(each - len(part.cells), 0, max_rate, 0, f"ring {k}")
                 ring.cue_from_cells(door, part.decoders[:2])
+                ring.brake_by(door, part.decoders[2:])
                 self.rings.append(ring)
             read_rings(self.rings, target)

@@ -126,13 +126,14 @@ def feed(
     gain: float = 1,
     synapse: Any = None,
     copies: int = 1,
+    lead: float = 1,
 ) -> None:
     """Drive some of an ensemble's dimensions from a node whose values lie within +-1.
 
     A chip clips its inputs there, cannot slice them, and filters them itself with the
     ensemble's one time constant. Going straight to the neurons keeps `gain` out of the clipping.
     It takes each value as the spikes of two neurons; several `copies`, at slightly different
-    scales, average out their ripple and share the weight.
+    scales, average out their ripple and share the weight, the first taking `lead` shares.
     """
     if not on_chip():
         scaling = {} if gain == 1 else {"transform": gain}
@@ -142,7 +143,8 @@ def feed(
     identity = np.eye(source.size_out)
     if copies > 1:
         source = mapped(source, np.kron(scales[:, None], identity), "copies")
-    weights = np.tile(gain / scales.sum() * post.encoders[:, dims], copies)
+    shares = np.append(lead, np.ones(copies - 1))
+    weights = np.kron(shares, gain / (shares @ scales) * post.encoders[:, dims])
     nengo.Connection(source, post.neurons, transform=weights, synapse=None)
 
 
