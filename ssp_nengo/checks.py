@@ -55,6 +55,12 @@ def last_axis(name: str, array: np.ndarray, size: int) -> np.ndarray:
     raise ValueError(f"{name} must be shaped (..., {size}), got {array.shape}{hint}")
 
 
+def traces(name: str, value: ArrayLike, n_samples: int) -> np.ndarray:
+    """An array shaped (..., n_samples). A column, as ``decode`` gives, counts as one trace."""
+    array = real(name, value)
+    return last_axis(name, array[:, 0] if array.shape == (n_samples, 1) else array, n_samples)
+
+
 def per_axis(name: str, value: ArrayLike, n_axes: int, allow_inf: bool = False) -> np.ndarray:
     """One positive number for each axis, given once or axis by axis."""
     array = real(name, value)

@@ -29,6 +29,14 @@ def test_drift_gain_and_diffusion(rng):
     )
 
 
+def test_a_decoded_column_is_one_trace(rng):
+    time = np.arange(2000) / 100
+    angles = 2 * time + np.cumsum(rng.normal(0, 0.01, 2000))
+    for measure in (analysis.drift_rate, analysis.diffusion):
+        assert measure(time, angles[:, None]) == pytest.approx(measure(time, angles))
+    assert analysis.turning_gain(time, angles[:, None], 2.0) == pytest.approx(1, abs=0.05)
+
+
 def test_confidence_interval():
     assert analysis.confidence_interval([1, 2, 3]) == pytest.approx(4.3027 / np.sqrt(3), rel=1e-4)
     assert np.isnan(analysis.confidence_interval([1, np.nan]))
@@ -67,8 +75,22 @@ def test_tuning_statistics_and_nwb_round_trip(rng, tmp_path):
     )
     with pytest.raises(FileExistsError):
         analysis.write_nwb(tmp_path / "cells.nwb", *exported)
-    with pytest.raises(ValueError, match="multiply a probe's data by dt"):
-        analysis.to_pynapple(np.arange(1, 9) / 1000, 1000 * np.eye(8), np.zeros(8))
+
+
+@pytest.mark.parametrize(("step", "scale"), [(0.001, 1000), (0.02, 1000), (0.001, 0.3), (1, -1)])
+def test_only_counts_are_exported(step, scale):
+    with pytest.raises(ValueError, match="spikes must be whole counts"):
+        analysis.to_pynapple(step * np.arange(1, 9), scale * np.eye(8), np.zeros(8))
+
+
+@pytest.mark.parametrize("n_spikes", [0, 3])
+def test_nwb_keeps_the_rates_of_cells_that_seldom_fire(n_spikes, tmp_path):
+    counts = np.zeros(200)
+    counts[50 : 50 + n_spikes] = 1
+    exported = analysis.to_pynapple(np.arange(1, 201) / 100, counts, np.ones((200, 1)))
+    analysis.write_nwb(tmp_path / "cells.nwb", *exported)
+    spikes, heading = analysis.read_nwb(tmp_path / "cells.nwb")
+    assert list(spikes.rates) == pytest.approx([n_spikes / 2]) and heading.shape == (200,)
 
 
 def test_spike_map_nears_the_ideal_observer(rng):
@@ -85,7 +107,7 @@ def test_gridness_tells_hexagons_from_squares(rng):
 
     def score(angles):
         waves = np.cos(25 * position @ [np.cos(angles), np.sin(angles)]).sum(axis=1)
-        (rates,) = analysis.rate_maps(position, waves.clip(0)[:, None], 1.0, np.array([[0, 1]] * 2))
+        (rates,) = analysis.rate_maps(position, waves.clip(0)[:, None], 1.0, [(0, 1)] * 2)
         return analysis.gridness(rates)
 
     assert score(np.radians([0, 60, 120])) > 1 and score(np.radians([0, 90])) < 0

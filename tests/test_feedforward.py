@@ -129,6 +129,14 @@ def test_encode_and_decode(space, rng):
     assert error(settled(partial(networks.Decode, space), input=space.encode(x)), x) < 0.02 * extent
 
 
+@pytest.mark.parametrize("length", [0.87, 1.13])
+@pytest.mark.parametrize("space", [ssp.CyclicSSPSpace(1, 100, period=360, seed=0), PLANE])
+def test_decode_does_not_scale_the_point_with_the_input(space, length, rng):
+    x = 0.9 * points_in(space, rng, 8)
+    got = settled(partial(networks.Decode, space), input=length * space.encode(x))
+    assert error(got.mean(axis=1, keepdims=True), x) < 0.02 * np.ptp(space.bounds)
+
+
 def test_encode_is_right_up_to_a_whole_period(angles):
     x = np.radians([[355], [0], [-360], [0], [345], [0], [360]])
     assert error(settled(partial(networks.Encode, angles), input=x), angles.encode(x)) < 0.06
@@ -160,6 +168,12 @@ def test_memory_loads_when_open_and_holds_for_ten_seconds(angles, loihi):
     got = settled(partial(networks.Memory, angles), loihi=loihi, input=rows, gate=gate)
     assert not got[:2].any()
     assert error(got[[4, 7, 59]], np.array([first, second, second])) < 0.15
+
+
+@pytest.mark.parametrize("loihi", [False, True])
+def test_memory_is_of_unit_length_while_it_loads(angles, loihi):
+    got = settled(partial(networks.Memory, angles), 0.4, loihi=loihi, input=[angles.encode(1.0)])
+    assert np.linalg.norm(got.mean(axis=1)) == pytest.approx(1, abs=0.1)
 
 
 def test_the_same_seed_gives_the_same_spikes_on_both_simulators(angles):

@@ -102,6 +102,26 @@ def test_networks_joined_through_their_ports_are_split_to_fit():
         assert sim.usage().cores <= 128
 
 
+@pytest.mark.parametrize(
+    ("make", "value"), [(networks.Encode, 2.0), (networks.Population, ANGLES.encode(2.0))]
+)
+def test_a_network_binds_inputs_from_the_chip_and_from_the_host(make, value):
+    with ssp.loihi.Network(seed=0) as model:
+        first, bind = make(ANGLES), networks.Bind(ANGLES)
+        nengo.Connection(nengo.Node(value), first.input, synapse=None)
+        networks.connect(first, bind.input_a)
+        nengo.Connection(nengo.Node(ANGLES.encode(0.5)), bind.input_b, synapse=None)
+        probe = nengo.Probe(bind.output, synapse=0.02)
+    with ssp.loihi.Simulator(model) as sim:
+        sim.run(0.3)
+    assert ANGLES.decode(sim.data[probe][200:].mean(axis=0)) == pytest.approx(2.5, abs=0.05)
+
+
+def test_an_ensemble_that_no_split_can_fit_is_refused_as_it_is_written():
+    with pytest.raises(BuildError, match="more connections than a chip"), ssp.loihi.Network():
+        networks.Cleanup(ANGLES, 5000)
+
+
 def test_usage_counts_spikes_and_events():
     with ssp.loihi.Network(seed=0) as model:
         first, second = nengo.Ensemble(30, 1), nengo.Ensemble(50, 1)
@@ -123,6 +143,13 @@ def test_feedforward_networks_on_the_chip(seed):
     assert error(run(partial(networks.Bind, ANGLES), input_a=a, input_b=b), ssp.bind(a, b)) < 0.08
     assert error(run(partial(networks.Encode, ANGLES), input=x), a) < 0.15
     assert error(run(partial(networks.Cleanup, ANGLES), input=0.6 * a), a) < 0.2
+
+
+@pytest.mark.parametrize("n_neurons", [300, 500, 2000])
+def test_encode_on_the_chip_is_right_at_any_size(n_neurons):
+    x = np.radians([[-300], [-120], [20], [120], [300]])
+    got = settled(partial(networks.Encode, ANGLES, n_neurons), loihi=True, input=x)
+    assert np.degrees(ANGLES.distance(ANGLES.decode(got.mean(axis=1)), x)).max() < 4
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -219,7 +246,7 @@ def test_what_cannot_be_built_says_what_to_change(fill, message):
         ssp.loihi.Simulator(model)
 
 
-def test_cpu_designs_and_learning_are_refused():
+def test_cpu_designs_learning_and_high_rates_are_refused():
     with nengo.Network() as model:
         networks.Population(ANGLES)
     with pytest.raises(BuildError, match="inside `with ssp_nengo.loihi.Network"):
@@ -227,6 +254,8 @@ def test_cpu_designs_and_learning_are_refused():
     with ssp.loihi.Network():
         with pytest.raises(ValueError, match="Loihi cannot learn"):
             networks.HeadDirection(ANGLES, learning_rule_type=nengo.PES())
+        with pytest.raises(ValueError, match="max_rate must be at most 450"):
+            networks.HeadDirection(ANGLES, max_rate=480)
         pose = networks.Pose(PLANE, ssp.CyclicSSPSpace(1, 25, seed=0), 4000)
         with pytest.raises(ValueError, match="LandmarkMap cannot run on Loihi"):
             networks.LandmarkMap(pose, 3, 1.0)

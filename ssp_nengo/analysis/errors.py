@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import checks
 from ..spaces.circular import wrap
 
 TAU = 2 * np.pi
@@ -25,7 +26,7 @@ def angle_error(estimate: ArrayLike, truth: ArrayLike, period: float = TAU) -> n
 
 def drift_rate(times: np.ndarray, angles: np.ndarray, period: float = TAU) -> np.ndarray:
     """The slope of a straight line through each trace of angles."""
-    centred = times - times.mean()
+    centred, angles = times - times.mean(), checks.traces("angles", angles, len(times))
     return np.unwrap(angles, period=period) @ centred / (centred @ centred)
 
 
@@ -33,7 +34,8 @@ def turning_gain(
     times: np.ndarray, angles: np.ndarray, speed: ArrayLike, period: float = TAU
 ) -> np.ndarray:
     """The measured speed of each steady turn, over the true `speed`."""
-    return 1 + drift_rate(times, angles - np.multiply.outer(speed, times), period) / speed
+    errors = checks.traces("angles", angles, len(times)) - np.multiply.outer(speed, times)
+    return 1 + drift_rate(times, errors, period) / speed
 
 
 def diffusion(
@@ -46,7 +48,7 @@ def diffusion(
     n = round(lag / (times[1] - times[0]))
     if not 0 < 4 * n < len(times):
         raise ValueError(f"lag must be between one sample and a quarter of the trace, got {lag}")
-    unwrapped = np.unwrap(errors, period=period)
+    unwrapped = np.unwrap(checks.traces("errors", errors, len(times)), period=period)
     short, long = (
         np.var(unwrapped[..., k:] - unwrapped[..., :-k], axis=-1).mean() for k in (n, 2 * n)
     )

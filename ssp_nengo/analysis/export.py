@@ -8,7 +8,11 @@ from uuid import uuid4
 
 import numpy as np
 
+from .. import checks
 from ..extras import require
+
+FASTEST_CELL = 1000.0  # Hz
+DESCRIPTION = "Simulated by ssp_nengo"
 
 
 def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> tuple[Any, Any]:
@@ -19,7 +23,8 @@ def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> t
     times : (n,) ndarray
         Evenly spaced, as from ``sim.trange()``.
     spikes : (n, n_cells) ndarray
-        Counts. A Nengo probe of neurons holds counts over ``dt``, so multiply it by ``dt``.
+        Counts. A Nengo probe of neurons holds counts over ``dt``, so multiply it by ``dt``. It must
+        have no synapse, and no ``sample_every``, which drops spikes.
     heading : (n,) ndarray
         In radians.
     """
@@ -29,17 +34,22 @@ def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> t
             f"times, spikes and heading must be equally long, got {len(times)}, {len(spikes)} and "
             f"{len(heading)}"
         )
-    step = times[1] - times[0]
-    if step < 0.01 and spikes.any() and spikes[spikes > 0].min() > 0.99 / step:
-        raise ValueError("spikes must be counts; multiply a probe's data by dt")
+    step, heading = times[1] - times[0], checks.traces("heading", heading, len(times))
+    spikes = checks.finite("spikes", spikes).reshape(len(times), -1)
+    counts = np.round(spikes).astype(int)
+    fewest = counts[counts > 0].min() if (counts > 0).any() else 0
+    if fewest > max(1, FASTEST_CELL * step) or np.abs(spikes - np.abs(counts)).max() > 1e-6:
+        raise ValueError("spikes must be whole counts; multiply an unfiltered probe's data by dt")
     support = nap.IntervalSet(times[0] - step / 2, times[-1] + step / 2)
-    trains = {
-        i: nap.Ts(np.repeat(times, np.round(cell).astype(int)), time_support=support)
-        for i, cell in enumerate(spikes.T)
-    }
-    return nap.TsGroup(trains, time_support=support), nap.Tsd(
-        times, heading % (2 * np.pi), time_support=support
-    )
+    trains = {i: np.repeat(times, cell) for i, cell in enumerate(counts.T)}
+    return _objects(nap, trains, times, heading % (2 * np.pi), support)
+
+
+def _objects(
+    nap: Any, trains: dict[int, np.ndarray], times: np.ndarray, heading: np.ndarray, support: Any
+) -> tuple[Any, Any]:
+    cells = {cell: nap.Ts(train, time_support=support) for cell, train in trains.items()}
+    return nap.TsGroup(cells, time_support=support), nap.Tsd(times, heading, time_support=support)
 
 
 def write_nwb(path: str | Path, spikes: Any, heading: Any, overwrite: bool = False) -> None:
@@ -47,9 +57,9 @@ def write_nwb(path: str | Path, spikes: Any, heading: Any, overwrite: bool = Fal
     pynwb = require("pynwb", "writing NWB")
     if Path(path).exists() and not overwrite:
         raise FileExistsError(f"path {path} exists; pass overwrite=True to replace it")
-    file = pynwb.NWBFile(
-        f"Simulated by ssp_nengo {version('ssp_nengo')}", str(uuid4()), datetime.now(UTC)
-    )
+    file = pynwb.NWBFile(f"{DESCRIPTION} {version('ssp_nengo')}", str(uuid4()), datetime.now(UTC))
+    for start, stop in spikes.time_support.values:
+        file.add_epoch(start, stop)
     for cell in spikes:
         file.add_unit(spike_times=spikes[cell].t, id=int(cell))
     series = pynwb.behavior.SpatialSeries(
@@ -68,9 +78,12 @@ def write_nwb(path: str | Path, spikes: Any, heading: Any, overwrite: bool = Fal
 
 def read_nwb(path: str | Path) -> tuple[Any, Any]:
     """The spikes and heading that `write_nwb` stored, as pynapple objects."""
-    nap = require("pynapple", "reading NWB")
-    file = nap.load_file(path, lazy_loading=False)
-    try:
-        return file["units"], file["heading"]
-    finally:
-        file.close()
+    nap, pynwb = require("pynapple", "reading NWB"), require("pynwb", "reading NWB")
+    with pynwb.NWBHDF5IO(path) as io:
+        file = io.read()
+        if not file.session_description.startswith(DESCRIPTION):
+            raise ValueError(f"path {path} is not from write_nwb; open it with pynapple.load_file")
+        series = file.processing["behavior"]["CompassDirection"]["heading"]
+        trains = dict(zip(file.units.id[:], file.units["spike_times"][:]))
+        support = nap.IntervalSet(file.epochs["start_time"][:], file.epochs["stop_time"][:])
+        return _objects(nap, trains, series.timestamps[:], series.data[:], support)

@@ -1,6 +1,7 @@
 """Rate maps over a plane, and how grid-like they are."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import ndimage, signal
 
 MIN_OVERLAP = 20  # bins that two shifted maps must share for their correlation to count
@@ -10,7 +11,7 @@ def rate_maps(
     position: np.ndarray,
     counts: np.ndarray,
     step: float,
-    bounds: np.ndarray,
+    bounds: ArrayLike,
     n_bins: int = 32,
     smooth: float = 1.0,
 ) -> np.ndarray:
@@ -21,7 +22,7 @@ def rate_maps(
 
     def total(weights: np.ndarray) -> np.ndarray:
         return ndimage.gaussian_filter(
-            np.histogramdd(position, n_bins, bounds.tolist(), weights=weights)[0],
+            np.histogramdd(position, n_bins, np.asarray(bounds).tolist(), weights=weights)[0],
             smooth,
             mode="constant",
         )

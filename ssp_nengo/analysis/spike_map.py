@@ -31,7 +31,8 @@ class SpikeMap:
         if space.domain_dim != 1 or not space.cyclic.all():
             raise ValueError(f"space must be one cyclic axis, got {space}")
         features, analysis = _features(counts), space.spectrum.analysis
-        seen = features.T @ (space.encode(checks.finite("angles", angles)[:, None]) @ analysis.T)
+        angles = checks.traces("angles", checks.finite("angles", angles), len(features))
+        seen = features.T @ (space.encode(angles[:, None]) @ analysis.T)
         waves = _circle(space) @ analysis.T
         order = np.repeat(space.harmonics[:, 0], 2)  # fine detail needs more evidence
 

@@ -9,6 +9,8 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
+from ..networks.wiring import TooFewNeurons
+
 Settings = ParamSpec("Settings")
 
 
@@ -46,9 +48,18 @@ def experiment(function: Callable[Settings, Result]) -> Callable[Settings, Resul
 
     @functools.wraps(function)
     def run(*args: Settings.args, **kwargs: Settings.kwargs) -> Result:
-        result = function(*args, **kwargs)
-        result.name = function.__name__
-        result.settings = settings_of(function, *args, **kwargs)
+        settings = settings_of(function, *args, **kwargs)
+        try:
+            result = function(*args, **kwargs)
+        except TooFewNeurons as error:
+            (least, got), total = error.args, settings.get("neurons")
+            if not isinstance(total, int) or total == got:
+                raise
+            raise ValueError(
+                f"neurons={total} gives one of the model's networks {got}, and it needs {least}; "
+                f"try at least {-(-total * least // got)}"
+            ) from error
+        result.name, result.settings = function.__name__, settings
         result.metrics = plain(result.metrics)
         return result
 

@@ -1,6 +1,6 @@
 """Splitting our networks' ensembles so that each part fits a core."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,10 +8,18 @@ import nengo
 import nengo_loihi
 import numpy as np
 from nengo.ensemble import Neurons
-from nengo_loihi.block import MAX_COMPARTMENTS, MAX_OUT_AXONS, MAX_SYNAPSE_BITS, Synapse
+from nengo.exceptions import BuildError
+from nengo_loihi.block import (
+    MAX_COMPARTMENTS,
+    MAX_IN_AXONS,
+    MAX_OUT_AXONS,
+    MAX_SYNAPSE_BITS,
+    Synapse,
+)
 from nengo_loihi.passthrough import base_obj, is_passthrough
 
 from ..networks.wiring import SSPNetwork
+from .usage import CORES_PER_CHIP
 
 AXON_MARGIN = 1.02  # the neurons of a sliced connection do not fall quite evenly on the cores
 ROUNDING = 1e-12  # what is left of a signal whose transforms cancel
@@ -31,9 +39,10 @@ def fit_to_cores(model: nengo.Network) -> None:
     nengo-loihi's own split leaves out what each axon costs on each core, and can overfill one.
     """
     ours = [network for network in model.all_networks if isinstance(network, SSPNetwork)]
-    incoming, outgoing = defaultdict(list), defaultdict(list)
+    n_in: Counter[nengo.Ensemble] = Counter()
+    outgoing = defaultdict(list)
     for link in _links(model):
-        incoming[link.post].append(link)
+        n_in[link.post] += link.n_axons
         outgoing[link.pre].append(link)
     dense = Synapse(1)
     dense.set_weights([[1.0]])
@@ -41,17 +50,19 @@ def fit_to_cores(model: nengo.Network) -> None:
 
     def overfull(ensemble: nengo.Ensemble) -> bool:
         per_core = -(-ensemble.n_neurons // cores[ensemble])
-        n_in = sum(link.n_axons for link in incoming[ensemble])
         fans = (link.n_axons * cores[link.post] for link in outgoing[ensemble])
         n_out = AXON_MARGIN * sum(fans) / cores[ensemble]
-        bits = n_in * dense.synapse_cfg.bits_per_axon(per_core)
-        return per_core > 1 and (
-            per_core > MAX_COMPARTMENTS or bits > MAX_SYNAPSE_BITS or n_out > MAX_OUT_AXONS
-        )
+        bits = n_in[ensemble] * dense.synapse_cfg.bits_per_axon(per_core)
+        return per_core > MAX_COMPARTMENTS or bits > MAX_SYNAPSE_BITS or n_out > MAX_OUT_AXONS
 
     while full := [each for network in ours for each in network.ensembles if overfull(each)]:
-        while overfull(full[0]):
+        while overfull(full[0]) and cores[full[0]] <= CORES_PER_CHIP:
             cores[full[0]] += 1
+        if cores[full[0]] > CORES_PER_CHIP or n_in[full[0]] > MAX_IN_AXONS:
+            raise BuildError(
+                f"{full[0]} has more connections than a chip can hold; give its network, or those "
+                "joined to it, fewer neurons"
+            )
     for network in ours:
         nengo_loihi.add_params(network)
         for ensemble in network.ensembles:
@@ -62,7 +73,10 @@ def fit_to_cores(model: nengo.Network) -> None:
 
 
 def _links(model: nengo.Network) -> Iterator[Link]:
-    """The connections to neurons, as they will be once pass-through nodes are removed."""
+    """The connections to neurons, as they will be once pass-through nodes are removed.
+
+    nengo-loihi's own removal would give the same, but doubles the time to build joined networks.
+    """
     onward = defaultdict(list)
     for conn in model.all_connections:
         onward[conn.pre_obj].append(conn)
@@ -79,14 +93,22 @@ def _links(model: nengo.Network) -> Iterator[Link]:
                     yield from reached(each, part, (*seen, post))
 
     rng = np.random.default_rng(0)
+    joined, from_host = set(), []
     for conn in model.all_connections:
-        pre = base_obj(conn.pre)
-        if isinstance(conn.pre_obj, Neurons):
-            for post in reached(conn, rng.normal(size=conn.size_in), ()):
-                yield Link(pre, conn.size_in, post)
-        elif isinstance(conn.post_obj, Neurons):
-            # An input from the host has an on and an off axon for each dimension.
-            yield Link(pre, conn.size_in * (1 + isinstance(pre, nengo.Node)), base_obj(conn.post))
+        pre, direct = base_obj(conn.pre), isinstance(conn.post_obj, Neurons)
+        posts = reached(conn, rng.normal(size=conn.size_in), ())
+        # An input from the host has an on and an off axon for each dimension.
+        n_axons = conn.size_in * (2 if isinstance(pre, nengo.Node) else 1)
+        if direct:
+            yield Link(pre, n_axons, base_obj(conn.post))
+        elif isinstance(conn.pre_obj, Neurons):
+            for post in posts:
+                joined.add(post)
+                yield Link(pre, n_axons, post)
+        elif isinstance(pre, nengo.Node) and not is_passthrough(pre):
+            from_host += [Link(pre, n_axons, post) for post in posts]
+    # Ports that the chip feeds are removed, so the host's inputs to them arrive unreduced.
+    yield from (link for link in from_host if link.post in joined)
 
 
 def _transformed(conn: nengo.Connection, signal: np.ndarray) -> np.ndarray:

@@ -11,19 +11,20 @@ from .place_cells import n_places, place_cells
 from .tiling import phasors
 from .wiring import SSPNetwork, budget, feed, mapped, read
 
-NEURONS_PER_PLACE, MIN_PER_PLACE = 80, 6
-THRESHOLDS = np.linspace(0.3, 0.6, 5)  # above the side lobes of a small random space
+NEURONS_PER_PLACE, MIN_PER_PLACE = 120, 6
+THRESHOLDS = np.linspace(0.15, 0.6, 5)  # spread, so that some cells tell length from place
+LENGTHS = (0.85, 1.15)  # of the SSPs that it is fitted to; a wider range costs precision
 
 
 class Decode(SSPNetwork):
-    """Reads the point that a clean SSP of unit length encodes. Put a `Cleanup` before any other.
+    """Reads the point of a clean SSP, of length 1 to within 15%. Put a `Cleanup` before any other.
 
     Parameters
     ----------
     space : SSPSpace
         Cyclic or bounded.
     n_neurons : int, optional
-        By default, 80 for each kernel-sized place in the space.
+        By default, 120 for each kernel-sized place in the space.
     max_rate : float
         In Hz.
     **kwargs
@@ -56,6 +57,7 @@ class Decode(SSPNetwork):
             self.input = self.port("input")
             self.output = self.port("output", space.domain_dim)
             cells, _, points, x = place_cells(space, n_neurons, THRESHOLDS, max_rate)
+            x = x * np.linspace(*LENGTHS, len(x))[:, None]
             ensemble = cells.ensemble(x, "place cells")
             feed(mapped(self.input, space.spectrum.analysis, "phasors in"), ensemble)
 

@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
     brake_arc: float  # half the arc of brakes that a unit cue recruits; the wider, the softer
     brake_rate: float  # of the peak rate; well below it, rates rise smoothly and do not chatter
     slowest: float  # errors count relative to the speed, down to this part of the top speed
-    least_rate: float  # Hz; with a lower peak rate the ring is out by tens of degrees
+    rates: tuple[float, float]  # Hz; with a peak rate beyond these it is out by tens of degrees
 
 
 # The first class mostly holds the phasor and the second turns it. The numbers come from searches
@@ -58,7 +58,7 @@ CPU = Recipe(
     brake_arc=np.radians(25),
     brake_rate=0.6,
     slowest=0.03,
-    least_rate=50.0,
+    rates=(50.0, np.inf),
 )
 # A chip delays the speed by the recurrent synapse too, and the output must make up that turn.
 CHIP = Recipe(
@@ -70,7 +70,7 @@ CHIP = Recipe(
     brake_arc=np.radians(45),
     brake_rate=0.45,
     slowest=0.3,
-    least_rate=200.0,
+    rates=(200.0, 450.0),
 )
 # A ring that never turns. Its threshold keeps it silent until it is first cued.
 STILL = CHIP._replace(
@@ -78,7 +78,7 @@ STILL = CHIP._replace(
     rate_spread=0.0,
     variety=0.0,
     longest_tau=0.1,
-    least_rate=25.0,
+    rates=(25.0, 450.0),
 )
 
 # With a slow membrane a neuron's rate rises gently from its threshold. With Nengo's default it
@@ -94,10 +94,10 @@ def ring_neurons(kind: Kind, recipe: Recipe, max_rate: float) -> Kind:
     """
     if not isinstance(kind, nengo.LIFRate) or "adaptation" in kind.state:
         raise ValueError(f"neuron_type must be LIF or LIFRate for a ring attractor, got {kind}")
-    if checks.positive("max_rate", max_rate) < recipe.least_rate:
-        raise ValueError(
-            f"max_rate must be at least {recipe.least_rate:g} Hz for this network, got {max_rate}"
-        )
+    least, most = recipe.rates
+    if not least <= checks.positive("max_rate", max_rate) <= most:
+        limit = f"at least {least:g}" if max_rate < least else f"at most {most:g}"
+        raise ValueError(f"max_rate must be {limit} Hz for this network, got {max_rate}")
     if kind != type(kind)():
         return kind
     slower = MAX_RATE / max_rate

@@ -93,10 +93,17 @@ class SSPNetwork(nengo.Network):
         return analysis, shares, unmapped(analysis.T * np.repeat(shares, 2), output, "phasors out")
 
 
+class TooFewNeurons(ValueError):
+    """Its ``args`` are the least that a network needs, and the number that it was given."""
+
+    def __str__(self) -> str:
+        return "n_neurons must be at least {} for this space, got {}".format(*self.args)
+
+
 def budget(n_neurons: int, least: int) -> int:
     """`n_neurons`, if the network can be made from so few."""
     if checks.whole("n_neurons", n_neurons) < least:
-        raise ValueError(f"n_neurons must be at least {least} for this space, got {n_neurons}")
+        raise TooFewNeurons(least, n_neurons)
     return int(n_neurons)
 
 
