@@ -161,6 +161,14 @@ def test_heading_on_the_chip(seed):
     assert np.degrees(rms(errors)) < 5 and confidence.mean() > 0.97
 
 
+@pytest.mark.parametrize("max_speed", [1.0, 2.1])
+def test_a_compass_for_slow_turns_follows_them_on_the_chip(max_speed):
+    make = partial(networks.HeadDirection, ANGLES, max_speed=max_speed)
+    velocity = np.repeat([0.5, -0.9, 0.7], 100)
+    errors, _ = integrate(make, ANGLES, [-0.2], velocity, loihi=True)
+    assert np.degrees(np.abs(errors).max()) < 5
+
+
 def test_turning_gain_on_the_chip():
     got = ssp.experiments.gain(speeds=[45, 200, 360, 540, 720], seconds=4, backend="loihi").metrics
     assert max(value for name, value in got.items() if name.startswith("gain")) < 1

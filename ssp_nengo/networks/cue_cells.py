@@ -8,7 +8,7 @@ from ..spaces.cyclic import lattice_index
 from .ring import start_at_origin
 from .rival_cells import RivalCells
 
-WEAKEST_CUE = 0.03
+WEAKEST_CUE = 0.02
 RIVALRY = 2.0  # cues within 60 degrees average, and further apart they compete
 CUE_BAND = 4  # harmonics that cue cells read: enough to tell apart cues 60 degrees apart
 

@@ -66,7 +66,7 @@ class HeadDirection(SSPNetwork):
     velocity : nengo.Node
     cue : nengo.Node
         An SSP of unit length sets the heading within 0.2 s, and a weaker one pulls in proportion
-        (below 0.03, not at all). Of two at once, near ones average and far ones compete.
+        (below 0.02, not at all). Of two at once, near ones average and far ones compete.
     output : nengo.Node
     cells : nengo.Ensemble
         The heading cells, tuned to the points `preferred`.

@@ -44,7 +44,7 @@ class RingDesign:
     state: np.ndarray  # of the state as it is
     presence: np.ndarray  # of 1, while the ring holds a phase
     chip_weights: np.ndarray | None = None  # the recurrent weights as a chip holds them
-    speed_trim: float = 1.0  # what the speed must be multiplied by to make up for their rounding
+    speed_trim: float = 1.0  # what the speed must be multiplied by on its way in
 
 
 @lru_cache(maxsize=32)
@@ -53,13 +53,17 @@ def design_ring(
 ) -> RingDesign:
     """A ring of `n_neurons` for speeds up to `top_speed` rad/s, whose reader lags by `delay`."""
     recipe = STILL if top_speed == 0 else CHIP if chip else CPU
+    has_trim_cells = recipe is CHIP and n_neurons >= ring_trim.TRIM_FROM
+    if has_trim_cells and top_speed < ring_trim.LEAST_RANGE:
+        wide = design_ring(n_neurons, ring_trim.LEAST_RANGE, delay, max_rate, kind, chip)
+        return replace(wide, speed_trim=wide.speed_trim * top_speed / ring_trim.LEAST_RANGE)
+
     kind = ring_neurons(kind, recipe, max_rate)
     tau = min(recipe.longest_tau, recipe.widest_turn / top_speed if top_speed else np.inf)
     if chip:
         tau, top_speed = ring_chip.nearest_tau(tau), top_speed * ring_trim.ROOM
         delay += tau + ring_chip.LATENCY
 
-    has_trim_cells = recipe is CHIP and n_neurons >= ring_trim.TRIM_FROM
     n_neurons -= ring_trim.N_TRIM * has_trim_cells
     groups, driven = _classes(recipe, n_neurons, top_speed, max_rate, kind)
     sizes = np.array([len(group.cells) for group in groups])

@@ -17,6 +17,7 @@ USUAL_SPEEDS = np.linspace(0.06, 0.6, 12)  # of the top speed; where most turnin
 ALL_SPEEDS = np.concatenate([np.linspace(0.03, 0.1, 15), np.linspace(0.12, 1, 29)])
 TRIAL_STEPS = 1500
 TRIM_FROM = 800  # neurons; a smaller ring is too noisy to gain from trim cells
+LEAST_RANGE = 4 * np.pi  # rad/s; in a slower range, trials that stick would pass for gain errors
 THRESHOLDS = np.linspace(0.12, 0.97, 20) ** 2  # of the trim cells for each way of turning
 N_TRIM, TRIM_GAIN = 2 * len(THRESHOLDS), 10.0
 TRIM_NOISE = 2.0  # Hz; the price of large weights
