@@ -1,8 +1,10 @@
-"""Compiled stand-ins for the two hot loops of nengo-loihi's emulator.
+"""Compiled stand-ins for the hot loops of nengo-loihi's emulator.
 
-One delivers spikes to synapses and the other updates compartments. Both do the same integer
-arithmetic on the emulator's own arrays. Learning synapses, noise and probes stay with it.
+They deliver spikes to synapses, update compartments and sample probes, with the same integer
+arithmetic on the emulator's own arrays. Learning synapses and noise stay with it.
 """
+
+from collections import defaultdict
 
 import numpy as np
 from nengo_loihi.builder.discretize import Q_BITS, U_BITS
@@ -43,6 +45,7 @@ class HotLoops:
         self._synapses.inject_current = self._gather
         self._synapses.update_input = self._deliver
         self._state.update = self._update
+        emulator.probes.update = _Sampler(emulator)
 
     def _gather(self, t: int, inputs: object, axons: object, spiked: np.ndarray) -> None:
         self._fired[: len(spiked)], self._fired[len(spiked) :] = spiked, False
@@ -71,6 +74,27 @@ class HotLoops:
         for bit, name in enumerate(OVERFLOWS if flags else ()):
             if flags >> bit & 1:
                 s.error(f"Overflow in {name}")
+
+
+class _Sampler:
+    """Copies all that is probed of a state at once, and hands each probe its part."""
+
+    def __init__(self, emulator: EmulatorInterface) -> None:
+        compartments = np.arange(emulator.block_info.n_compartments)
+        self._probed: dict[str, np.ndarray] = defaultdict(lambda: compartments[:0])
+        self._parts = defaultdict(list)
+        for probe, blocks in emulator.probes.probes.items():
+            outputs, key = emulator.probes.outputs[probe], probe.key
+            for output, block, members in zip(outputs, blocks.values(), probe.slice):
+                start = len(self._probed[key])
+                self._probed[key] = np.append(self._probed[key], compartments[block][members])
+                self._parts[key].append((output, slice(start, len(self._probed[key]))))
+
+    def __call__(self, t: int, state: object) -> None:
+        for key, parts in self._parts.items():
+            values = getattr(state, key).take(self._probed[key])
+            for output, part in parts:
+                output.append(values[part])
 
 
 class _FixedAxonsHidden:
@@ -161,7 +185,7 @@ def _update(
     refractory: np.ndarray,
 ) -> int:
     """Advance every compartment. Returns a bit for each of `OVERFLOWS` that happened."""
-    flags = 0
+    flags, drives = 0, np.empty_like(current)  # in three loops, which the compiler can vectorise
     for i in range(len(current)):
         late_noise = noise[i] * noise_at_membrane[i]
         total = accumulator[i] + noise[i] - late_noise
@@ -171,8 +195,12 @@ def _update(
         biased = u + bias[i] + late_noise
         drive = _wrapped(biased, U_BITS)
         flags |= (q != total) | (u != filtered) << 1 | (drive != biased) << 2
-        v = min(max(_decayed(voltage[i], decay_v[i]) + drive, v_min[i]), v_max[i])
-        v = 0 if resting[i] > 0 else v
+        drives[i] = drive
+    for i in range(len(current)):
+        v = min(max(_decayed(voltage[i], decay_v[i]) + drives[i], v_min[i]), v_max[i])
+        voltage[i] = 0 if resting[i] > 0 else v
+    for i in range(len(current)):
+        v = voltage[i]
         spiked[i] = spike = v > threshold[i]
         voltage[i] = 0 if spike else v
         resting[i] = max((refractory[i] if spike else resting[i]) - 1, 0)

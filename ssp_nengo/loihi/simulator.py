@@ -5,13 +5,10 @@ from typing import Any
 
 import nengo
 import nengo_loihi
-import numpy as np
-from nengo.builder.operator import DotInc
 from nengo.exceptions import BuildError
-from nengo_loihi.simulator import StepRunner
 
-from .. import simulator
 from .building import Model, check, quietly
+from .hosts import Host, Runner
 from .hot_loops import HotLoops
 from .usage import CORES_PER_CHIP, Usage
 
@@ -48,8 +45,8 @@ class Simulator(nengo_loihi.Simulator):
 
         for name in {"host_pre", "host"} & set(self.sims):
             self.sims[name].close()
-            self.sims[name] = _Host(None, dt, seed, self.sims[name].model, False, optimize=False)
-        self._runner = _Runner(self.model, self.sims, self.precompute, self.timers)
+            self.sims[name] = Host(self.sims[name].model, seed)
+        self._runner = Runner(self.model, self.sims, self.precompute, self.timers)
         self._loops = HotLoops(self.sims["emulator"]) if target == "sim" else None
         self._spike_counts = self.sims["emulator"].compartment.spike_count if self._loops else None
         if len(self.model.blocks) > CORES_PER_CHIP:
@@ -71,34 +68,3 @@ class Simulator(nengo_loihi.Simulator):
         spikes = int(self._spike_counts.sum(dtype=int))
         events = self._loops.n_events
         return Usage.of(self.model, spikes / self.time, events / self.time)
-
-
-class _Host(simulator.Simulator):
-    """Leaves matrix products to NumPy: another rounding could move an input spike by a step."""
-
-    python_operators = (DotInc,)
-
-
-class _Runner(StepRunner):
-    """Warns, once for each input, when the chip cannot carry its value."""
-
-    def __init__(self, model: Model, *args: Any) -> None:
-        super().__init__(model, *args)
-        # An input neuron that is asked for two spikes in one step can deliver only one.
-        self._watched = {
-            sender: next(iter(model.spike_targets[receiver].axons)).target
-            for sender, receiver in model.host2chip_senders.items()
-        }
-
-    def _host2chip(self, sim: Any) -> None:
-        for sender, synapse in list(self._watched.items()):
-            queue = self.queues[sender]
-            if queue and np.max([spikes for _, spikes in queue]) * self.model.dt > 1.5:
-                del self._watched[sender]
-                block = next(block for block in self.model.blocks if synapse in block.synapses)
-                warnings.warn(
-                    f"an input to {block.label} was clipped to its radius by t = {queue[-1][0]:g} "
-                    "s; scale the input down, or raise the radius or max_speed",
-                    stacklevel=2,
-                )
-        super()._host2chip(sim)

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from nengo.builder import Operator, Signal
@@ -10,6 +11,21 @@ from nengo.builder.processes import SimProcess
 from nengo.processes import Piecewise, PresentInput, WhiteSignal
 
 Feed = Callable[[np.ndarray], np.ndarray]  # step numbers to the signal's value at each
+
+
+class Play(Operator):
+    """Sets `output` from a function of the time, which may be called ahead of the simulation."""
+
+    def __init__(self, output: Signal, time: Signal, function: Callable[[float], Any]) -> None:
+        super().__init__()
+        self.function = function
+        self.sets, self.reads = [output], [time]
+        self.incs: list[Signal] = []
+        self.updates: list[Signal] = []
+
+    def make_step(self, signals: Any, dt: float, rng: Any) -> Callable[[], None]:
+        output, time = signals[self.sets[0]], signals[self.reads[0]]
+        return lambda: np.copyto(output, self.function(time.item()))
 
 
 def fed_signals(op: Operator) -> list[Signal]:
@@ -23,7 +39,7 @@ def fed_signals(op: Operator) -> list[Signal]:
         )
         if not known or op.input is not None:
             return []
-    elif type(op) is not TimeUpdate:
+    elif type(op) not in (TimeUpdate, Play):
         return []
     return op.sets if all(signal.itemsize == 8 for signal in op.sets) else []
 
@@ -32,6 +48,8 @@ def make_feeds(op: Operator, step: Callable[[], None], dt: float) -> list[Feed]:
     """A feed for each of `fed_signals`. `step` is Nengo's own step function for `op`."""
     if type(op) is TimeUpdate:
         return [lambda steps: steps[:, None], lambda steps: steps[:, None] * dt]
+    if type(op) is Play:
+        return [lambda steps: np.array([op.function(time) for time in (steps * dt).tolist()])]
     process = op.process
     if type(process) is WhiteSignal:
         # The signal is drawn when the step is made, and only its closure keeps it.

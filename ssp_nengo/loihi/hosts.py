@@ -1,0 +1,97 @@
+"""The host's side of a model: compiled, and trading values with the chip many steps at a time."""
+
+import copy
+import warnings
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.builder.operator import DotInc
+from nengo_loihi.builder.inputs import HostReceiveProcess, HostSendProcess
+from nengo_loihi.simulator import StepRunner
+
+from ..simulator import Simulator
+from ..simulator.feeds import Play
+
+
+class _Outbox:
+    """Stands for a probe of what a node sends to the chip."""
+
+    sample_every = None
+
+
+class Host(Simulator):
+    """Runs the host's `model`, with tapes in place of the Python nodes that face the chip.
+
+    Attributes
+    ----------
+    queues, receivers : dict
+        What nengo-loihi would find in each such node, by the identity of its process.
+    """
+
+    python_operators = (DotInc,)  # another rounding could move an input spike by a step
+
+    def __init__(self, model: nengo.builder.Model, seed: int | None) -> None:
+        self.queues: dict[int, list] = {}
+        self.receivers: dict[int, Any] = {}
+        self._outboxes: dict[_Outbox, list] = {}
+        operators, model = model.operators, copy.copy(model)
+        model.operators, model.probes = [], list(model.probes)
+        for op in operators:
+            process = getattr(op, "process", None)
+            if isinstance(process, HostSendProcess):
+                outbox = _Outbox()
+                self.queues[id(process)] = self._outboxes[outbox] = []
+                model.probes.append(outbox)
+                model.sig[outbox]["in"] = op.input
+            elif isinstance(process, HostReceiveProcess):
+                self.receivers[id(process)] = receiver = process.EmptyQueueStep(op.output.size)
+                model.operators.append(Play(op.output, op.t, receiver))
+            else:
+                model.operators.append(op)
+        super().__init__(None, model.dt, seed, model, progress_bar=False, optimize=False)
+
+    def _advance(self, steps: int) -> int:
+        steps = super()._advance(steps)
+        times = [self.dt * (self.n_steps - k) for k in reversed(range(steps))]
+        for outbox, queue in self._outboxes.items():
+            queue += zip(times, self._sim_data[outbox])
+            self._sim_data[outbox].clear()
+        return steps
+
+
+class Runner(StepRunner):
+    """Steps the chip and its `Host`s. It warns, once for each input, of one that is clipped."""
+
+    def __init__(self, model: Any, sims: dict[str, Any], *args: Any) -> None:
+        self._hosts = [sim for sim in sims.values() if isinstance(sim, Host)]
+        super().__init__(model, sims, *args)
+        self._watched = {
+            sender: next(iter(model.spike_targets[receiver].axons)).target
+            for sender, receiver in model.host2chip_senders.items()
+        }
+
+    def _extract_queues(self) -> dict[nengo.Node, list]:
+        queues = {key: queue for host in self._hosts for key, queue in host.queues.items()}
+        senders = (*self.model.host2chip_senders, *self.model.host2chip_pes_senders)
+        return {sender: queues[id(sender.output)] for sender in senders}
+
+    def _extract_probes_receivers(self) -> dict[Any, Any]:
+        return {
+            self.model.objs[probe]["out"]: self.host.receivers[id(node.output)]
+            for probe, node in self.model.chip2host_receivers.items()
+        }
+
+    def _host2chip(self, sim: Any) -> None:
+        for sender, synapse in list(self._watched.items()):
+            queue = self.queues[sender]
+            # An input neuron that is asked for two spikes in one step can deliver only one.
+            if queue and np.concatenate([x for _, x in queue]).max() * self.model.dt > 1.5:
+                del self._watched[sender]
+                block = next(block for block in self.model.blocks if synapse in block.synapses)
+                warnings.warn(
+                    f"an input to {block.label} was clipped to its radius by t = {queue[-1][0]:g} "
+                    "s; scale the input down, or raise the radius or max_speed",
+                    stacklevel=2,
+                )
+        super()._host2chip(sim)
