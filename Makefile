@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/ssp-nengo heading
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2
 
 # Also the notebooks, the browser and cluster tests, and Nengo's own tests on our simulator.
 test-all: test

@@ -93,6 +93,22 @@ def test_nwb_keeps_the_rates_of_cells_that_seldom_fire(n_spikes, tmp_path):
     assert list(spikes.rates) == pytest.approx([n_spikes / 2]) and heading.shape == (200,)
 
 
+def test_headings_in_degrees_need_their_period():
+    recording = np.arange(1, 4) / 100, np.ones(3), np.array([-90, 0, 180])
+    with pytest.raises(ValueError, match="pass period=360"):
+        analysis.to_pynapple(*recording)
+    heading = analysis.to_pynapple(*recording, period=360)[1]
+    np.testing.assert_allclose(heading.values, [1.5 * np.pi, 0, np.pi])
+
+
+@pytest.mark.parametrize(("covered", "length"), [(340, 0), (180, np.nan)])
+def test_directions_never_taken_do_not_make_a_cell_look_tuned(covered, length):
+    recording = np.arange(1, 3601) / 100, np.ones(3600), np.linspace(1, covered - 1, 3600)
+    curves = analysis.tuning_curves(*analysis.to_pynapple(*recording, period=360))
+    got = analysis.tuning_statistics(curves)["mean_vector_length"][0]
+    assert got == pytest.approx(length, abs=0.01, nan_ok=True)
+
+
 def test_spike_map_nears_the_ideal_observer(rng):
     space = ssp.CyclicSSPSpace(1, 100, seed=0)
     (heading, counts) = poisson_cells(rng, 5000, 0.2)
@@ -102,12 +118,15 @@ def test_spike_map_nears_the_ideal_observer(rng):
     assert analysis.rms(ours) < 1.08 * analysis.rms(ideal)
 
 
-def test_gridness_tells_hexagons_from_squares(rng):
-    position = rng.uniform(0, 1, (40_000, 2))
+@pytest.mark.parametrize("sides", [(1, 1), (1.6, 0.8), (1, 1.5)])
+def test_gridness_tells_hexagons_from_squares(sides, rng):
+    position = rng.uniform(0, sides, (40_000, 2))
 
     def score(angles):
         waves = np.cos(25 * position @ [np.cos(angles), np.sin(angles)]).sum(axis=1)
-        (rates,) = analysis.rate_maps(position, waves.clip(0)[:, None], 1.0, [(0, 1)] * 2)
+        (rates,) = analysis.rate_maps(
+            position, waves.clip(0)[:, None], 1.0, [(0, s) for s in sides]
+        )
         return analysis.gridness(rates)
 
     assert score(np.radians([0, 60, 120])) > 1 and score(np.radians([0, 90])) < 0

@@ -7,6 +7,7 @@ import pytest
 
 import ssp_nengo as ssp
 from ssp_nengo import experiments
+from ssp_nengo.experiments.navigate import _strays
 from ssp_nengo.recordings import Path2D
 
 
@@ -183,3 +184,10 @@ def test_leaving_the_bounds_is_reported():
     )
     estimate = result.trace["estimate"][-50:]
     assert np.isnan(estimate).all() or np.nanmin(estimate[:, 0]) > 1.2
+
+
+def test_an_estimate_that_vanishes_inside_the_bounds_has_not_left_them():
+    plane, gone = ssp.HexagonalSSPSpace(2, 55, bounds=[(-4, 4)] * 2, seed=0), [np.nan] * 2
+    estimate = np.array([gone, [1, 0], gone, [3.9, 0], gone, [4.1, 0]])
+    outside, lost = _strays(plane, estimate, start=np.zeros(2))
+    assert np.flatnonzero(outside).tolist() == [4, 5] and np.flatnonzero(lost).tolist() == [0, 2]

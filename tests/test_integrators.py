@@ -83,12 +83,22 @@ def test_it_turns_truly_from_the_first_step_at_any_rate(angles, max_rate, tolera
     assert np.degrees(angles.decode(output[-1])) == pytest.approx([90], abs=tolerance)
 
 
+def test_a_cue_beats_its_own_side_lobe():
+    space = ssp.CyclicSSPSpace(1, 100, period=360, kernel=[0, 0, 1, 1], seed=0)
+    x = np.array([[60], [-100], [-20], [160]])
+    got = simulate(partial(HeadDirection, space), 0.5, cue=space.encode(x))[499::500]
+    assert space.distance(space.decode(got), x).max() < 3
+
+
 def test_settings_that_a_ring_cannot_work_with_are_refused(angles):
     with pytest.raises(BuildError, match="dt of at most 0.002"):
         simulate(partial(HeadDirection, angles), 0.1, dt=0.004, velocity=[0])
     with nengo.Network() as model:
         with pytest.raises(ValueError, match="max_rate must be at least 50"):
             HeadDirection(angles, max_rate=30)
+        for make in (HeadDirection, PathIntegrator):
+            with pytest.raises(ValueError, match="max_speed is .* times too high"):
+                make(angles, max_speed=150)
         for kind in (nengo.AdaptiveLIF(), nengo.Izhikevich()):
             model.config[nengo.Ensemble].neuron_type = kind
             with pytest.raises(ValueError, match="neuron_type must be LIF"):

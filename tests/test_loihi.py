@@ -182,6 +182,12 @@ def test_the_output_is_right_while_a_cue_is_shown(angle):
     assert np.degrees(np.abs(point - angle).max()) < 3 and confidence.min() > 0.95
 
 
+def test_two_angles_are_right_while_a_cue_is_shown():
+    torus, x = ssp.CyclicSSPSpace(2, 100, period=360, seed=1), [[10, 160], [-60, -30], [20, -160]]
+    got = settled(partial(networks.HeadDirection, torus), 0.5, loihi=True, cue=torus.encode(x))
+    assert torus.distance(torus.decode(got.mean(axis=1)), x).max() < 8
+
+
 def test_a_held_heading_does_not_decay_in_a_minute():
     make = partial(networks.HeadDirection, ANGLES)
     errors, confidence = integrate(make, ANGLES, [2], np.zeros(600), hold=0.1, loihi=True)

@@ -91,3 +91,9 @@ def test_mismatched_spaces_are_refused_naming_both(vocab):
         pytest.raises(SpaTypeError, match="(?=.*RandomSSPSpace)(?=.*HexagonalSSPSpace)"),
     ):
         ssp.spa.Population(vocab) >> ssp.spa.Population(other)
+
+
+def test_powers_of_products_are_exact_without_bounds():
+    vocab = ssp.spa.Vocabulary(ssp.RandomSSPSpace(2, 64, length_scale=0.3, seed=0))
+    for text, point in {"(X * ~Y)**0.5": [0.5, -0.5], "(X**8)**0.25": [2, 0]}.items():
+        np.testing.assert_allclose(vocab.parse(text).v, vocab.space.encode(point), atol=1e-12)

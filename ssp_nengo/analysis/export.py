@@ -10,12 +10,15 @@ import numpy as np
 
 from .. import checks
 from ..extras import require
+from .errors import TAU
 
 FASTEST_CELL = 1000.0  # Hz
 DESCRIPTION = "Simulated by ssp_nengo"
 
 
-def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> tuple[Any, Any]:
+def to_pynapple(
+    times: np.ndarray, spikes: np.ndarray, heading: np.ndarray, period: float | None = None
+) -> tuple[Any, Any]:
     """A ``TsGroup`` of spike times and a ``Tsd`` of heading in [0, 2 pi), pynapple's convention.
 
     Parameters
@@ -26,7 +29,8 @@ def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> t
         Counts. A Nengo probe of neurons holds counts over ``dt``, so multiply it by ``dt``. It must
         have no synapse, and no ``sample_every``, which drops spikes.
     heading : (n,) ndarray
-        In radians.
+    period : float, optional
+        Of the heading, such as 360. It may be left out for radians within one turn of zero.
     """
     nap = require("pynapple", "exporting to pynapple")
     if not len(times) == len(spikes) == len(heading):
@@ -40,9 +44,16 @@ def to_pynapple(times: np.ndarray, spikes: np.ndarray, heading: np.ndarray) -> t
     fewest = counts[counts > 0].min() if (counts > 0).any() else 0
     if fewest > max(1, FASTEST_CELL * step) or np.abs(spikes - np.abs(counts)).max() > 1e-6:
         raise ValueError("spikes must be whole counts; multiply an unfiltered probe's data by dt")
+    if period is None and np.any(np.abs(heading) > 1.001 * TAU):
+        raise ValueError(
+            f"heading reaches {np.nanmax(np.abs(heading)):.0f}; pass period=360 if it is in "
+            "degrees, or period=2 * np.pi if it is in unwrapped radians"
+        )
+    if period is not None:
+        heading = heading * (TAU / checks.positive("period", period))
     support = nap.IntervalSet(times[0] - step / 2, times[-1] + step / 2)
     trains = {i: np.repeat(times, cell) for i, cell in enumerate(counts.T)}
-    return _objects(nap, trains, times, heading % (2 * np.pi), support)
+    return _objects(nap, trains, times, heading % TAU, support)
 
 
 def _objects(

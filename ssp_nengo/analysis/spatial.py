@@ -17,15 +17,17 @@ def rate_maps(
 ) -> np.ndarray:
     """Rates in Hz, shaped (cells, x, y), NaN far from the path.
 
-    `counts` (samples, cells) are spikes in steps of `step` seconds; `smooth` is in bins.
+    `counts` (samples, cells) are spikes in steps of `step` seconds. Bins are square, with `n_bins`
+    along the longer side, and `smooth` is in bins.
     """
+    low, high = np.transpose(bounds)
+    size = (high - low).max() / n_bins
+    shape = np.ceil((high - low) / size - 1e-9).clip(1).astype(int)
+    covered = np.column_stack([low, np.maximum(high, low + size * shape)]).tolist()
 
     def total(weights: np.ndarray) -> np.ndarray:
-        return ndimage.gaussian_filter(
-            np.histogramdd(position, n_bins, np.asarray(bounds).tolist(), weights=weights)[0],
-            smooth,
-            mode="constant",
-        )
+        sums = np.histogramdd(position, shape.tolist(), covered, weights=weights)[0]
+        return ndimage.gaussian_filter(sums, smooth, mode="constant")
 
     seconds = total(np.full(len(position), step))
     seconds[seconds < 0.05 * np.median(seconds[seconds > 0])] = np.nan
@@ -51,16 +53,17 @@ def gridness(rate_map: np.ndarray) -> float:
 
     This is the score of Sargolini et al. (2006, Science 312:758), at its best over rings of the
     autocorrelogram that start beyond the central peak. Above about 0.3 counts as a grid cell.
+    The map's bins must be square. One too narrow for a ring gives NaN.
     """
-    image = autocorrelogram(rate_map)
+    image, reach = autocorrelogram(rate_map), min(rate_map.shape)
     radius = np.hypot(*(np.indices(image.shape) - np.array(image.shape)[:, None, None] // 2))
-    profile = ndimage.mean(image, radius.round().astype(int), np.arange(len(rate_map)))
+    profile = ndimage.mean(image, radius.round().astype(int), np.arange(reach))
     inner = max(2, int(np.argmax((profile < 0.1) | (np.diff(profile, append=1) > 0))))
     turned = [
         ndimage.rotate(image, angle, reshape=False, order=1) for angle in (60, 120, 30, 90, 150)
     ]
     scores = []
-    for outer in range(2 * inner, len(rate_map) - 2):
+    for outer in range(2 * inner, reach - 2):
         ring = (radius > inner) & (radius <= outer)
         if image[ring].std() > 0:
             likeness = [np.corrcoef(image[ring], other[ring])[0, 1] for other in turned]

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ..extras import require
+from .errors import TAU
 from .kernel_shape import peak_width
+
+LEAST_COVERAGE = 0.9  # of the circle
 
 
 def tuning_curves(spikes: Any, heading: Any, n_bins: int = 36, epochs: Any = None) -> Any:
@@ -16,7 +19,7 @@ def tuning_curves(spikes: Any, heading: Any, n_bins: int = 36, epochs: Any = Non
         spikes,
         heading,
         bins=n_bins,
-        range=[(0, 2 * np.pi)],
+        range=[(0, TAU)],
         epochs=epochs,
         feature_names=["heading"],
     )
@@ -26,14 +29,19 @@ def tuning_statistics(curves: Any) -> pd.DataFrame:
     """For each cell: preferred direction, peak rate, width, mean vector length and information.
 
     The width is the full width at half height. The information is Skaggs's, in bits a spike.
+    Directions that the head never took are interpolated. If they are over a tenth of the circle,
+    only the peak rate and the information are given, and the rest is NaN.
     """
     nap = require("pynapple", "computing tuning statistics")
     angles = curves["heading"].to_numpy()
-    rates = np.nan_to_num(curves.to_numpy())
+    seen = np.isfinite(curves.to_numpy()).all(axis=0)
+    rates = np.array(
+        [np.interp(angles, angles[seen], curve[seen], period=TAU) for curve in curves.to_numpy()]
+    )
     with np.errstate(invalid="ignore"):  # a silent cell has no direction
         vector = rates @ np.exp(1j * angles) / rates.sum(axis=1)
     centred = [np.roll(curve, len(angles) // 2 - np.argmax(curve)) for curve in rates]
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "preferred_deg": np.degrees(np.angle(vector)),
             "peak_rate_hz": rates.max(axis=1),
@@ -42,3 +50,6 @@ def tuning_statistics(curves: Any) -> pd.DataFrame:
             "bits_per_spike": nap.compute_mutual_information(curves)["bits/spike"].to_numpy(),
         }
     )
+    if seen.mean() < LEAST_COVERAGE:
+        table[["preferred_deg", "width_deg", "mean_vector_length"]] = np.nan
+    return table

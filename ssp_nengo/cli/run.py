@@ -55,9 +55,8 @@ def run(
         files.write(result, folder)
         ssp.views.figure(result).savefig(folder / f"{name}.png", dpi=DPI)
         if nwb:
-            exported = ssp.analysis.to_pynapple(
-                *(result.trace[key] for key in ("time", "spikes", "heading"))
-            )
+            trace = result.trace
+            exported = ssp.analysis.to_pynapple(trace["time"], trace["spikes"], trace["heading"])
             ssp.analysis.write_nwb(folder / "spikes.nwb", *exported, overwrite=overwrite)
         if animate:
             ssp.views.animation(result).save(folder / "navigate.gif", writer="pillow", dpi=80)

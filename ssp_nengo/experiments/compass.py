@@ -6,12 +6,13 @@ import nengo
 import numpy as np
 
 from ..networks import HeadDirection
+from ..networks.ring import FASTEST
 from ..recordings.tracks import DT
 from ..spaces import CyclicSSPSpace
 from .running import LEAD_IN, STRIDE, Bench
 
 HEADROOM = 1.05  # of the speed range over the fastest motion in the data
-MIN_RANGE, MAX_RANGE = 1.0, 100.0  # rad/s
+MIN_RANGE, MAX_RANGE = 1.0, FASTEST / HEADROOM  # rad/s
 TWO_TURNS = 4 * np.pi  # rad/s; the range for experiments without data
 
 

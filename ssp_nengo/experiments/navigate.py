@@ -23,6 +23,7 @@ from .running import STRIDE, as_read
 MODES = ("velocity", "pose", "landmarks")
 SSP_DIM = 55  # nine grid modules
 SCALES_ACROSS, MARGIN = 7, 0.2  # length scales across the path, and room beyond it as a part of it
+QUICKEST = 0.08  # s in which a length scale may be crossed, so that the rings keep up
 DEFAULT_NEURONS = {"velocity": 8000, "pose": 12000, "landmarks": 24000}
 # A chip's core takes input from 4,096 neurons, and each place cell listens to the whole integrator.
 CHIP_NEURONS = {"velocity": 4000, "pose": 7000, "landmarks": 24000}
@@ -30,15 +31,12 @@ N_FRAMES, N_PIXELS = 120, 60  # of the similarity map
 RAT = "sargolini"
 
 
-def space_for(position: np.ndarray, seed: int) -> HexagonalSSPSpace:
-    """A hexagonal space whose scale and bounds suit a path."""
+def space_for(position: np.ndarray, velocity: np.ndarray, seed: int) -> HexagonalSSPSpace:
+    """A hexagonal space whose scale and bounds suit a path, and the velocity that is sensed."""
     extent = np.ptp(position, axis=0).max()
-    if extent <= 1e-9 * np.abs(position).max():
-        raise ValueError("the path never moves; check --x and --y")
+    scale = max(extent / SCALES_ACROSS, QUICKEST * np.linalg.norm(velocity, axis=1).max())
     bounds = ground(position, MARGIN)
-    return HexagonalSSPSpace(
-        2, SSP_DIM, length_scale=extent / SCALES_ACROSS, bounds=bounds, seed=seed
-    )
+    return HexagonalSSPSpace(2, SSP_DIM, length_scale=scale, bounds=bounds, seed=seed)
 
 
 @experiment
@@ -88,8 +86,10 @@ def navigate(
         )
     generate = partial(generate_path, seed=checks.whole("seed", seed, least=0))
     path = motion(recording, seconds, reading, read_path, generate)
-    plane = space_for(path.position, seed)
+    if np.ptp(path.position, axis=0).max() <= 1e-9 * np.abs(path.position).max():
+        raise ValueError("the path never moves; check --x and --y")
     sensed = odometry(path, bias, speed_error, noise, seed)
+    plane = space_for(path.position, sensed.velocity, seed)
     if neurons is None:
         neurons = (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode]
     landmarks = scatter_landmarks(path, checks.whole("n_landmarks", n_landmarks))
@@ -98,13 +98,15 @@ def navigate(
     data, usage = navigator.run(mode, neurons, landmarks)
     truth, known = as_read(path.position[1:]), path.known[STRIDE::STRIDE]
     last = data["time"] > 0.9 * data["time"][-1]
-    error, outside = _errors(plane, data["position"], truth)
+    error = _errors(plane, data["position"], truth)
+    outside, lost = _strays(plane, data["position"], path.position[0])
     similarity = (plane.encode(truth[last]) * normalize(data["ssp"][last])).sum(axis=1)
     metrics = {
         "mean_error": error[known].mean(),
         "final_error": error[last].mean(),
         "final_similarity": similarity.mean(),
         "out_of_bounds_percent": 100 * outside.mean(),
+        "lost_percent": 100 * lost.mean(),
         "length_scale": plane.length_scale[0],
         "neurons": neurons,
     }
@@ -117,11 +119,14 @@ def navigate(
     }
     notes = list(path.notes)
     if outside.any():
+        notes.append(f"the estimate left the space's bounds at {data['time'][outside][0]:.1f} s")
+    if lost.any():
         notes.append(
-            f"the estimate left the space's bounds at {data['time'][outside][0]:.1f} s; where it "
-            "cannot be decoded, its error counts as the distance from the truth to the nearest "
-            "bound"
+            f"from {data['time'][lost][0]:.1f} s the rings disagreed too much to name a place, as "
+            "some stick in long, slow motion; try more neurons"
         )
+    if np.isnan(data["position"]).any():
+        notes.append("with no estimate, the error counts as the distance from the truth to a bound")
     if mode != "velocity":
         metrics["heading_rms_error_deg"] = np.degrees(
             rms(angle_error(data["heading"][:, 0], as_read(sensed.heading[1:])))
@@ -133,7 +138,7 @@ def navigate(
             )
     if mode == "landmarks":
         alone, _ = navigator.run("pose", neurons // 2, landmarks)
-        trace["error_alone"] = _errors(plane, alone["position"], truth)[0]
+        trace["error_alone"] = _errors(plane, alone["position"], truth)
         trace["landmarks"], trace["mapped"] = landmarks, data["mapped"]
         misses = pd.Series(plane.distance(data["mapped"], landmarks))  # NaN if never seen
         metrics |= {
@@ -167,12 +172,22 @@ def _pictures(
     }
 
 
-def _errors(
-    plane: SSPSpace, estimate: np.ndarray, truth: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Distances from the truth, and where the estimate is beyond the bounds."""
+def _room(plane: SSPSpace, points: np.ndarray) -> np.ndarray:
+    """How far points are inside the nearest bound."""
     low, high = plane.require_bounds("navigating").T
-    to_bounds = np.minimum(truth - low, high - truth).min(axis=1)
+    return np.minimum(points - low, high - points).min(axis=1)
+
+
+def _errors(plane: SSPSpace, estimate: np.ndarray, truth: np.ndarray) -> np.ndarray:
     error = plane.distance(estimate, truth)
-    inside = np.all((estimate >= low) & (estimate <= high), axis=1)
-    return np.where(np.isnan(error), to_bounds, error), ~inside
+    return np.where(np.isnan(error), _room(plane, truth), error)
+
+
+def _strays(
+    plane: HexagonalSSPSpace, estimate: np.ndarray, start: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where the estimate is beyond the bounds, and where it has vanished well within them."""
+    missing = np.isnan(estimate).any(axis=1)
+    room = _room(plane, pd.DataFrame(estimate).ffill().fillna(pd.Series(start)).to_numpy())
+    outside = room < missing * plane.length_scale[0] / 2
+    return outside, missing & ~outside

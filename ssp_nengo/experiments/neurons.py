@@ -15,6 +15,7 @@ from ..networks.tuned_cells import THALAMIC_RATE
 from ..networks.wiring import FAST
 from ..recordings import Spikes, Turns, generate_heading, read_heading, read_spikes
 from ..recordings.tracks import DT
+from ..spaces.circular import wrap
 from .compass import add_compass, angle_space, run_motion
 from .motion import motion
 from .result import Result, experiment
@@ -55,13 +56,17 @@ def cells(
     truth = turns.integral() if turns.heading is None else turns.heading
     trace = {
         "time": data["time"],
-        "heading": truth[STRIDE // 2 :: STRIDE][: len(data["time"])],
+        "heading": wrap(truth[STRIDE // 2 :: STRIDE][: len(data["time"])], 2 * np.pi),
+        "preferred": listeners.preferred[:, 0],
         "spikes": data["spikes"],
     }
     curves = tuning_curves(*to_pynapple(trace["time"], trace["spikes"], trace["heading"]))
     table = tuning_statistics(curves)
     trace |= {"angle": curves["heading"].to_numpy(), "curves": curves.to_numpy()}
-    return Result(_medians(table) | bench.usage, trace, list(turns.notes), {"cells": table})
+    notes = list(turns.notes)
+    if table["width_deg"].isna().all():
+        notes.append("the head took too few directions to show the shape of the cells' tuning")
+    return Result(_medians(table) | bench.usage, trace, notes, {"cells": table})
 
 
 def _medians(table: Any, prefix: str = "") -> dict[str, float]:
@@ -102,7 +107,7 @@ def decode(
     test = tracked & (np.arange(2 * half) >= half)
 
     times = data.step * (np.arange(len(counts)) + 0.5)
-    spikes, angles = to_pynapple(times, counts, heading)
+    spikes, angles = to_pynapple(times, counts, heading, 2 * np.pi)
     first = nap.IntervalSet(0, half * per_bin * data.step)
     curves = tuning_curves(spikes, angles.dropna(), epochs=first)
     frame = nap.TsdFrame(times.reshape(-1, per_bin).mean(axis=1), binned, columns=list(spikes))

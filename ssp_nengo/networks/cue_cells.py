@@ -7,9 +7,11 @@ from ..spaces import SSPSpace
 from ..spaces.cyclic import lattice_index
 from .ring import start_at_origin
 from .rival_cells import RivalCells
+from .tiling import scatter
 
 WEAKEST_CUE = 0.02
 RIVALRY = 2.0  # cues within 60 degrees average, and further apart they compete
+SIDE_LOBE_HOLD = 0.5  # the most by which cells at a cue's side lobe may inhibit those at its peak
 CUE_BAND = 4  # harmonics that cue cells read: enough to tell apart cues 60 degrees apart
 
 
@@ -42,11 +44,15 @@ def _rivals(
         band += 1
     used = rows & (order <= band)
     taper = np.cos(np.pi / 2 * order[used] / (band + 1)) ** 2
+    offsets = 2 * np.pi * scatter(2000, n_axes)
+    kernel = np.cos(offsets @ harmonics[used].T) @ taper / taper.sum()
+    hold = (kernel * (1 - np.cos(offsets).mean(axis=1))).max()
+    rivalry = min(RIVALRY, SIDE_LOBE_HOLD / hold)
     cells = RivalCells(
         cue,
         space.spectrum.analysis[np.repeat(used, 2)],
         (space.spectrum.frequencies[used][:, axes], taper / taper.sum()),
-        (np.diag(2 * np.pi / space.period[axes]), np.full(n_axes, RIVALRY / n_axes)),
+        (np.diag(2 * np.pi / space.period[axes]), np.full(n_axes, rivalry / n_axes)),
         space.require_bounds("a cue")[axes],
         WEAKEST_CUE,
         n,

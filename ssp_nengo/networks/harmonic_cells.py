@@ -9,6 +9,9 @@ from .tiling import cycle, lattice, phasors, sample_points, scatter
 WIDEST, NARROWEST = np.radians([60, 18])  # half-widths; narrower tuning drowns in input noise
 N_WIDTHS = 4
 STRETCH_EVERY = 7  # samples; more of them would cost accuracy at the usual length
+# On a torus, one stretched phasor alone would fire narrowly tuned cells.
+TORUS_WIDTH = np.radians(50)
+TORUS_SAMPLES, TORUS_STRETCH_EVERY = 12000, 3
 
 
 class HarmonicCells:
@@ -39,15 +42,19 @@ class HarmonicCells:
         band = np.abs(frequencies * span / (2 * np.pi)).max()
         narrowest = np.clip(2 / band, NARROWEST, WIDEST / 2)
         widths = np.geomspace(narrowest, min(WIDEST, 2.5 * narrowest), N_WIDTHS)
+        count, every = n_samples(n_neurons), STRETCH_EVERY
+        if stretch and n_axes > 1:
+            widths = np.geomspace(TORUS_WIDTH, 2 * TORUS_WIDTH, N_WIDTHS)
+            count, every = TORUS_SAMPLES, TORUS_STRETCH_EVERY
         turns = lattice(n_neurons, n_axes) - 0.5
         thresholds = 1 - (1 - np.cos(cycle(n_neurons, widths))) / np.sqrt(n_axes)
         cells = Cells.tuned(
             phasors(2 * np.pi * turns) / n_axes, thresholds, max_rate, neuron_type()
         )
 
-        points = sample_points(space, n_samples(n_neurons))
+        points = sample_points(space, count)
         lengths = 1 + noise * np.random.default_rng(0).normal(size=points.shape)
-        lengths[::STRETCH_EVERY] += stretch * scatter(len(lengths[::STRETCH_EVERY]), 1)
+        lengths[::every] += stretch * scatter(len(lengths[::every]), 1)
         x = phasors(2 * np.pi * points / span) * np.repeat(lengths, 2, axis=1)
         self.ensemble = cells.ensemble(x, "tuned cells")
         self.preferred = turns * span

@@ -13,7 +13,7 @@ from .cells import MAX_RATE
 from .cue_cells import add_cue_cells
 from .governor import governed, governor_size
 from .harmonic_cells import HarmonicCells
-from .ring import Ring
+from .ring import Ring, check_speed
 from .wiring import FAST, SSPNetwork, budget, link, read
 
 # Shares of the budget that read cues and that write the output. The rest go to the rings.
@@ -45,8 +45,8 @@ class HeadDirection(SSPNetwork):
         A cyclic space of one or two angles, with any period and kernel.
     n_neurons : int
     max_speed : float or (domain_dim,) array_like, optional
-        In the space's units per second; two turns a second by default. Beyond it the estimate
-        lags, and up to 25 times it the network recovers.
+        In the space's units per second; two turns a second by default, and at most 15. Beyond it
+        the estimate lags, and up to 25 times it the network recovers.
     anticipation : float
         The output shows where the head will point this many seconds from now, up to 0.05.
     learning_rule_type : nengo.PES, optional
@@ -108,6 +108,8 @@ class HeadDirection(SSPNetwork):
             )
         max_speed = 2 * space.period if max_speed is None else max_speed
         self.max_speed = checks.per_axis("max_speed", max_speed, n_axes)
+        top_speeds = 2 * np.pi * self.max_speed / space.period
+        check_speed(top_speeds)
 
         n_neurons = budget(n_neurons, MIN_NEURONS[n_axes] * (4 if learns else 1))
         n_cue, n_out = (round(share * n_neurons) for share in SHARES[n_axes])
@@ -136,7 +138,7 @@ class HeadDirection(SSPNetwork):
             self.cells, self.preferred = writer.ensemble, writer.preferred
             self.rings: list[Ring] = []
             self.learned: list[nengo.Connection] = []
-            for axis, top_speed in enumerate(2 * np.pi * self.max_speed / space.period):
+            for axis, top_speed in enumerate(top_speeds):
                 ring = Ring(n_ring, top_speed, max_rate, delay, f"ring {axis}")
                 ring.turn_by(speed[axis])
                 link(

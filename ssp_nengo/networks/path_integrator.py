@@ -9,7 +9,7 @@ from .. import checks
 from ..spaces import SSPSpace
 from .cells import MAX_RATE
 from .governor import governed, governor_size
-from .ring import Ring, read_rings, start_at_origin
+from .ring import Ring, check_speed, read_rings, start_at_origin
 from .ring_design import MIN_NEURONS
 from .wiring import SSPNetwork, budget, mapped
 
@@ -32,7 +32,8 @@ class PathIntegrator(SSPNetwork):
         By default, 300 for each distinct frequency.
     max_speed : float or (domain_dim,) array_like
         In the space's units per second. One number bounds the velocity's length; one for each
-        axis gives the half-axes of an ellipsoid. Beyond it the estimate lags.
+        axis gives the half-axes of an ellipsoid. Beyond it the estimate lags. It may be up to
+        about 30 length scales a second.
     max_rate : float
         In Hz.
     **kwargs
@@ -71,6 +72,7 @@ class PathIntegrator(SSPNetwork):
 
         rates = spectrum.frequencies * self.max_speed
         fastest = np.linalg.norm(rates, axis=1)
+        check_speed(fastest)
         steps = np.floor(np.log(fastest.max() / fastest) / np.log(SPEED_STEP)).clip(0, MAX_STEPS)
         top_speeds = fastest.max() / SPEED_STEP**steps
         with self:

@@ -16,7 +16,17 @@ from .wiring import FAINTEST_COPY, feed, link, mapped, on_chip, read
 STATE, SPEED = slice(0, 2), slice(2, 3)
 ANTICIPATED = 0.8  # of the braking follows the cue's strength; the rest still regulates the length
 LONGEST_STEP = 0.002  # s; past the refractory period, a LIF neuron would lose spikes
+FASTEST = 100.0  # rad/s; a ring for higher speeds needs so short a synapse that it loses its phase
 KICK = 0.02  # s; a cue that fades this fast just lights a ring, and is gone before any other
+
+
+def check_speed(top_speeds: np.ndarray) -> None:
+    """Refuse a ``max_speed`` that asks rings for these speeds, in rad/s, if any is too high."""
+    if (excess := top_speeds.max() / FASTEST) > 1:
+        raise ValueError(
+            f"max_speed is {excess:.3g} times too high for this space: it would turn a ring at "
+            f"{top_speeds.max():.0f} rad/s, and they follow up to {FASTEST:.0f}; lower it"
+        )
 
 
 class SteadyLowpass(nengo.Lowpass):

@@ -19,7 +19,9 @@ class Vocabulary(nengo_spa.Vocabulary):
     """A `nengo_spa.Vocabulary` with a pointer for each axis of a space.
 
     ``vocab.parse("CUP * X**1.5 * Y**-2")`` binds a symbol with the SSP of the point (1.5, -2),
-    exactly, for any length scale or period. ``a * b`` between modules builds this package's
+    exactly, for any length scale or period. Powers such as ``(X * Y)**0.5`` are exact too.
+    Once a point is stored under a name of its own, its fractional powers are exact only if it is
+    within the space's bounds. ``a * b`` between modules builds this package's
     `Bind`, in the form that suits any two vectors.
 
     Parameters
@@ -51,8 +53,9 @@ class Vocabulary(nengo_spa.Vocabulary):
             self.add(name, space.encode(step))
 
     def __getitem__(self, key: str) -> nengo_spa.SemanticPointer:
-        pointer = super().__getitem__(key)
-        return _Axis(pointer.v, vocab=self, name=key) if key in self.axes else pointer
+        if key in self.axes:
+            return _Point(1.0 * (np.array(self.axes) == key), self, key)
+        return super().__getitem__(key)
 
     def add(self, key: str, p: Any) -> None:
         """Add a vector or pointer, which may also be a stock pointer without a vocabulary."""
@@ -61,16 +64,27 @@ class Vocabulary(nengo_spa.Vocabulary):
 
     def point(self, x: ArrayLike) -> nengo_spa.SemanticPointer:
         """The pointer of one point."""
-        return nengo_spa.SemanticPointer(self.space.encode(x), vocab=self)
+        return _Point(np.asarray(x), self)
 
 
-class _Axis(nengo_spa.SemanticPointer):
-    """One step along an axis. Its phases may have wrapped, so powers come from the space."""
+class _Point(nengo_spa.SemanticPointer):
+    """A pointer that remembers its point, as its phases may have wrapped and would spoil powers."""
 
-    def __pow__(self, exponent: float) -> nengo_spa.SemanticPointer:
-        point = exponent * (np.array(self.vocab.axes) == self.name)
-        vector = self.vocab.space.encode(point)
-        return nengo_spa.SemanticPointer(vector, vocab=self.vocab, name=f"{self.name}**{exponent}")
+    def __init__(self, point: np.ndarray, vocab: Vocabulary, name: str | None = None) -> None:
+        super().__init__(vocab.space.encode(point), vocab=vocab, name=name)
+        self.point = point
+
+    def __pow__(self, exponent: float) -> "_Point":
+        return _Point(exponent * self.point, self.vocab, self._get_binary_name(exponent, "**"))
+
+    def __invert__(self) -> "_Point":
+        return _Point(-self.point, self.vocab, self._get_unary_name("~"))
+
+    def _bind(self, other: Any, swap: bool = False) -> nengo_spa.SemanticPointer:
+        bound = super()._bind(other, swap)
+        if isinstance(other, _Point):
+            return _Point(self.point + other.point, self.vocab, bound.name)
+        return bound
 
 
 class _Algebra(HrrAlgebra):

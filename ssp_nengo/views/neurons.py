@@ -19,16 +19,20 @@ SHOWN_SECONDS = 40
 
 def _centred_curves(ax: Axes, curves: np.ndarray, title: str) -> None:
     """Tuning curves, each turned so that its mean direction is at zero."""
-    n_bins, curves = curves.shape[1], np.nan_to_num(curves)
+    n_bins = curves.shape[1]
     preferred = (
-        np.angle(curves @ np.exp(2j * np.pi * np.arange(n_bins) / n_bins)) * n_bins / (2 * np.pi)
+        np.angle(np.nan_to_num(curves) @ np.exp(2j * np.pi * np.arange(n_bins) / n_bins))
+        * n_bins
+        / (2 * np.pi)
     )
     turned = np.array(
         [np.roll(curve, n_bins // 2 - round(peak)) for curve, peak in zip(curves, preferred)]
     )
     angle = 360 * (np.arange(n_bins) - n_bins // 2) / n_bins
     ax.plot(angle, turned.T, color=GREY, lw=0.6)
-    ax.plot(angle, np.median(turned, axis=0), color=BLUE, lw=2, label="median")
+    ax.plot(
+        angle, np.ma.median(np.ma.masked_invalid(turned), axis=0), color=BLUE, lw=2, label="median"
+    )
     ax.set(xlabel="angle from preferred (°)", ylabel="rate (Hz)", xticks=ANGLE_TICKS, title=title)
     legend(ax)
 
@@ -41,7 +45,7 @@ def cells(result: Any) -> Figure:
     bins, cell = np.nonzero(trace["spikes"][shown])
     raster.plot(
         trace["time"][bins],
-        result.tables["cells"]["preferred_deg"].to_numpy()[cell],
+        np.degrees(trace["preferred"][cell]),
         "|",
         color="black",
         ms=3,
