@@ -186,8 +186,11 @@ def _errors(plane: SSPSpace, estimate: np.ndarray, truth: np.ndarray) -> np.ndar
 def _strays(
     plane: HexagonalSSPSpace, estimate: np.ndarray, start: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where the estimate is beyond the bounds, and where it has vanished well within them."""
+    """Where the estimate is beyond the bounds, and where it has vanished well within them.
+
+    A missing estimate is judged by the last place at which there was one.
+    """
     missing = np.isnan(estimate).any(axis=1)
     room = _room(plane, pd.DataFrame(estimate).ffill().fillna(pd.Series(start)).to_numpy())
-    outside = room < missing * plane.length_scale[0] / 2
+    outside = np.where(missing, room < plane.length_scale[0] / 2, room < 0)
     return outside, missing & ~outside

@@ -75,7 +75,7 @@ def fit_to_cores(model: nengo.Network) -> None:
 def _links(model: nengo.Network) -> Iterator[Link]:
     """The connections to neurons, as they will be once pass-through nodes are removed.
 
-    nengo-loihi's own removal would give the same, but doubles the time to build joined networks.
+    nengo-loihi's own removal is not used, as it doubles the time to build joined networks.
     """
     onward = defaultdict(list)
     for conn in model.all_connections:
@@ -95,11 +95,11 @@ def _links(model: nengo.Network) -> Iterator[Link]:
     rng = np.random.default_rng(0)
     joined, from_host = set(), []
     for conn in model.all_connections:
-        pre, direct = base_obj(conn.pre), isinstance(conn.post_obj, Neurons)
+        pre = base_obj(conn.pre)
         posts = reached(conn, rng.normal(size=conn.size_in), ())
         # An input from the host has an on and an off axon for each dimension.
         n_axons = conn.size_in * (2 if isinstance(pre, nengo.Node) else 1)
-        if direct:
+        if isinstance(conn.post_obj, Neurons):
             yield Link(pre, n_axons, base_obj(conn.post))
         elif isinstance(conn.pre_obj, Neurons):
             for post in posts:

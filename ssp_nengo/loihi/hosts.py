@@ -2,6 +2,7 @@
 
 import copy
 import warnings
+from collections import ChainMap
 from typing import Any
 
 import nengo
@@ -15,9 +16,12 @@ from ..simulator.feeds import Play
 
 
 class _Outbox:
-    """Stands for a probe of what a node sends to the chip."""
+    """Stands for a probe of what a node sends to the chip, and queues it for nengo-loihi."""
 
     sample_every = None
+
+    def __init__(self) -> None:
+        self.queue: list[tuple[float, np.ndarray]] = []
 
 
 class Host(Simulator):
@@ -25,23 +29,21 @@ class Host(Simulator):
 
     Attributes
     ----------
-    queues, receivers : dict
+    outboxes, receivers : dict
         What nengo-loihi would find in each such node, by the identity of its process.
     """
 
     python_operators = (DotInc,)  # another rounding could move an input spike by a step
 
     def __init__(self, model: nengo.builder.Model, seed: int | None) -> None:
-        self.queues: dict[int, list] = {}
+        self.outboxes: dict[int, _Outbox] = {}
         self.receivers: dict[int, Any] = {}
-        self._outboxes: dict[_Outbox, list] = {}
         operators, model = model.operators, copy.copy(model)
         model.operators, model.probes = [], list(model.probes)
         for op in operators:
             process = getattr(op, "process", None)
             if isinstance(process, HostSendProcess):
-                outbox = _Outbox()
-                self.queues[id(process)] = self._outboxes[outbox] = []
+                self.outboxes[id(process)] = outbox = _Outbox()
                 model.probes.append(outbox)
                 model.sig[outbox]["in"] = op.input
             elif isinstance(process, HostReceiveProcess):
@@ -54,8 +56,8 @@ class Host(Simulator):
     def _advance(self, steps: int) -> int:
         steps = super()._advance(steps)
         times = [self.dt * (self.n_steps - k) for k in reversed(range(steps))]
-        for outbox, queue in self._outboxes.items():
-            queue += zip(times, self._sim_data[outbox])
+        for outbox in self.outboxes.values():
+            outbox.queue += zip(times, self._sim_data[outbox])
             self._sim_data[outbox].clear()
         return steps
 
@@ -63,18 +65,17 @@ class Host(Simulator):
 class Runner(StepRunner):
     """Steps the chip and its `Host`s. It warns, once for each input, of one that is clipped."""
 
-    def __init__(self, model: Any, sims: dict[str, Any], *args: Any) -> None:
-        self._hosts = [sim for sim in sims.values() if isinstance(sim, Host)]
-        super().__init__(model, sims, *args)
+    def __init__(self, model: Any, *args: Any) -> None:
+        super().__init__(model, *args)
         self._watched = {
             sender: next(iter(model.spike_targets[receiver].axons)).target
             for sender, receiver in model.host2chip_senders.items()
         }
 
     def _extract_queues(self) -> dict[nengo.Node, list]:
-        queues = {key: queue for host in self._hosts for key, queue in host.queues.items()}
+        outboxes = ChainMap(*(host.outboxes for host in (self.host_pre, self.host) if host))
         senders = (*self.model.host2chip_senders, *self.model.host2chip_pes_senders)
-        return {sender: queues[id(sender.output)] for sender in senders}
+        return {sender: outboxes[id(sender.output)].queue for sender in senders}
 
     def _extract_probes_receivers(self) -> dict[Any, Any]:
         return {

@@ -44,14 +44,15 @@ def _rivals(
         band += 1
     used = rows & (order <= band)
     taper = np.cos(np.pi / 2 * order[used] / (band + 1)) ** 2
+    taper /= taper.sum()
     offsets = 2 * np.pi * scatter(2000, n_axes)
-    kernel = np.cos(offsets @ harmonics[used].T) @ taper / taper.sum()
+    kernel = np.cos(offsets @ harmonics[used].T) @ taper
     hold = (kernel * (1 - np.cos(offsets).mean(axis=1))).max()
     rivalry = min(RIVALRY, SIDE_LOBE_HOLD / hold)
     cells = RivalCells(
         cue,
         space.spectrum.analysis[np.repeat(used, 2)],
-        (space.spectrum.frequencies[used][:, axes], taper / taper.sum()),
+        (space.spectrum.frequencies[used][:, axes], taper),
         (np.diag(2 * np.pi / space.period[axes]), np.full(n_axes, rivalry / n_axes)),
         space.require_bounds("a cue")[axes],
         WEAKEST_CUE,
