@@ -7,6 +7,7 @@ The GUI sends a picture to the browser at every step, so each is small, and is r
 import base64
 import io
 from collections.abc import Callable, Sequence
+from functools import cache
 from html import escape
 from typing import Self
 
@@ -107,7 +108,7 @@ def _needles(space: SSPSpace, names: Sequence[str], face: str) -> Callable[[np.n
 
 
 def _line(shape: str, x: np.ndarray, y: np.ndarray, colour: str, width: int) -> str:
-    points = " ".join(map(str, np.column_stack([x, y]).round().astype(int).ravel().tolist()))
+    points = "%d %d " * len(x) % tuple(np.rint([x, y]).T.astype(int).ravel().tolist())
     return _tag(shape, points=points, stroke=colour, stroke_width=width)
 
 
@@ -173,15 +174,25 @@ class KernelPlot(_View):
         self, space: SSPSpace, names: Sequence[str] = ("formula", "spikes"), label: str = "kernel"
     ) -> None:
         n = 2 * N_ANGLES
-        grid, turns = _circle(space, n), np.arange(n) / n
+        grid = _circle(space, n)
+        shown = np.roll(grid, n // 2, axis=1)
+        turns = np.arange(n) / n - 0.5
+
+        def plot(similarity: np.ndarray, colour: str, width: int) -> str:
+            return _line(
+                "polyline", 240 * turns, 50 - 140 * similarity.clip(-0.4, 1.1), colour, width
+            )
+
+        @cache
+        def formula(degrees: int) -> str:
+            kernel = space.kernel((turns - degrees / 360)[:, None] * space.period)
+            return _tag("path", d="M-120 50H120", stroke=RIM) + plot(kernel, COLOURS[0], 6)
 
         def draw(vectors: np.ndarray) -> str:
-            centre = np.nan_to_num(_turns(vectors[:1], grid))
-            formula = space.kernel((turns - centre)[:, None] * space.period)
-            content = _tag("path", d="M-120 50H120", stroke=RIM)
-            for k, curve in enumerate([formula, *(vectors[1:] @ grid)]):
-                heights = 50 - 140 * np.roll(curve, n // 2).clip(-0.4, 1.1)
-                content += _line("polyline", 240 * turns - 120, heights, COLOURS[k], 2 if k else 6)
+            (centre,) = _turns(vectors[:1], grid)
+            content = formula(0 if np.isnan(centre) else round(360 * centre))
+            for vector, colour in zip(vectors[1:], COLOURS[1:]):
+                content += plot(vector @ shown, colour, 2)
             return _picture(content, names)
 
         super().__init__(space, names, draw, label)
