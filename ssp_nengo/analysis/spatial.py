@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage, signal
+from scipy import ndimage
 
 MIN_OVERLAP = 20  # bins that two shifted maps must share for their correlation to count
 
@@ -36,10 +36,12 @@ def rate_maps(
 
 def autocorrelogram(rate_map: np.ndarray) -> np.ndarray:
     """Pearson's correlation of a map with itself at every shift, over the bins that both cover."""
+    from scipy.signal import correlate
+
     seen = np.isfinite(rate_map).astype(float)
     rates = np.nan_to_num(rate_map)
     pairs = ((seen, seen), (rates, seen), (rates**2, seen), (rates, rates))
-    n, total, squares, products = (signal.correlate(a, b) for a, b in pairs)
+    n, total, squares, products = (correlate(a, b) for a, b in pairs)
     variance = n * squares - total**2
     with np.errstate(invalid="ignore", divide="ignore"):
         correlation = (n * products - total * total[::-1, ::-1]) / np.sqrt(

@@ -1,7 +1,6 @@
 """Made-up motion with a rodent's statistics."""
 
 import numpy as np
-from scipy.signal import fftconvolve
 
 from .tracks import DT, Path2D, Turns, n_steps
 
@@ -12,6 +11,8 @@ LOOKAHEAD = 0.22  # arena widths at which the walker starts to turn from a wall
 
 def _wobble(rng: np.random.Generator, n: int, seconds: float) -> np.ndarray:
     """Gaussian noise of unit variance that changes over about `seconds`."""
+    from scipy.signal import fftconvolve
+
     window = np.exp(-0.5 * np.linspace(-4, 4, int(8 * seconds / DT)) ** 2)
     return fftconvolve(
         rng.normal(size=n + len(window) - 1), window / np.linalg.norm(window), "valid"
