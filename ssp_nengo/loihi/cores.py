@@ -55,12 +55,13 @@ def fit_to_cores(model: nengo.Network) -> None:
         bits = n_in[ensemble] * dense.synapse_cfg.bits_per_axon(per_core)
         return per_core > MAX_COMPARTMENTS or bits > MAX_SYNAPSE_BITS or n_out > MAX_OUT_AXONS
 
-    while full := [each for network in ours for each in network.ensembles if overfull(each)]:
-        while overfull(full[0]) and cores[full[0]] <= CORES_PER_CHIP:
-            cores[full[0]] += 1
-        if cores[full[0]] > CORES_PER_CHIP or n_in[full[0]] > MAX_IN_AXONS:
+    ensembles = [ensemble for network in ours for ensemble in network.ensembles]
+    while (full := next(filter(overfull, ensembles), None)) is not None:
+        while overfull(full) and cores[full] <= CORES_PER_CHIP:
+            cores[full] += 1
+        if cores[full] > CORES_PER_CHIP or n_in[full] > MAX_IN_AXONS:
             raise BuildError(
-                f"{full[0]} has more connections than a chip can hold; give its network, or those "
+                f"{full} has more connections than a chip can hold; give its network, or those "
                 "joined to it, fewer neurons"
             )
     for network in ours:
