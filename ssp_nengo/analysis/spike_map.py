@@ -28,8 +28,7 @@ class SpikeMap:
     @classmethod
     def fit(cls, space: SSPSpace, counts: np.ndarray, angles: np.ndarray) -> "SpikeMap":
         """Fit to `counts` (bins, cells) and the angle in each bin, by multinomial regression."""
-        if space.domain_dim != 1 or not space.cyclic.all():
-            raise ValueError(f"space must be one cyclic axis, got {space}")
+        space.require_one_angle()
         features, analysis = _features(counts), space.spectrum.analysis
         angles = checks.traces("angles", checks.finite("angles", angles), len(features))
         seen = features.T @ (space.encode(angles[:, None]) @ analysis.T)

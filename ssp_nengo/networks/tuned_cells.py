@@ -76,8 +76,7 @@ class ThalamicCells(TunedCells):
         from scipy.special import ive
 
         super().__init__(space, label, **kwargs)
-        if space.domain_dim != 1 or not space.cyclic.all():
-            raise ValueError(f"space must be one cyclic axis, got {space}")
+        space.require_one_angle()
         if not 10 <= width <= 180:
             raise ValueError(f"width is in degrees and must be from 10 to 180, got {width}")
         kappa = np.log(2) / (1 - np.cos(np.radians(width) / 2))

@@ -177,6 +177,11 @@ class SSPSpace:
             )
         return self.bounds
 
+    def require_one_angle(self) -> None:
+        """Raise an error unless the space is one cyclic axis."""
+        if self.domain_dim != 1 or not self.cyclic.all():
+            raise ValueError(f"space must be one cyclic axis, got {self}")
+
     @cached_property
     def _decoder(self) -> Decoder:
         return Decoder(self.spectrum, self.require_bounds("decoding"), self.period)

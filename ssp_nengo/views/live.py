@@ -85,8 +85,7 @@ def _turns(vectors: np.ndarray, grid: np.ndarray) -> np.ndarray:
 
 def _circle(space: SSPSpace, n: int) -> np.ndarray:
     """The SSPs of `n` evenly spaced angles from 0, as columns."""
-    if space.domain_dim != 1 or not space.cyclic.all():
-        raise ValueError(f"space must be one cyclic axis, got {space}")
+    space.require_one_angle()
     return space.encode(np.arange(n)[:, None] / n * space.period).T
 
 
@@ -174,9 +173,8 @@ class KernelPlot(_View):
         self, space: SSPSpace, names: Sequence[str] = ("formula", "spikes"), label: str = "kernel"
     ) -> None:
         n = 2 * N_ANGLES
-        grid = _circle(space, n)
-        shown = np.roll(grid, n // 2, axis=1)
         turns = np.arange(n) / n - 0.5
+        grid = np.roll(_circle(space, n), n // 2, axis=1)  # the SSPs of `turns`
 
         def plot(similarity: np.ndarray, colour: str, width: int) -> str:
             return _line(
@@ -189,10 +187,10 @@ class KernelPlot(_View):
             return _tag("path", d="M-120 50H120", stroke=RIM) + plot(kernel, COLOURS[0], 6)
 
         def draw(vectors: np.ndarray) -> str:
-            (centre,) = _turns(vectors[:1], grid)
+            (centre,) = turns[0] + _turns(vectors[:1], grid)
             content = formula(0 if np.isnan(centre) else round(360 * centre))
             for vector, colour in zip(vectors[1:], COLOURS[1:]):
-                content += plot(vector @ shown, colour, 2)
+                content += plot(vector @ grid, colour, 2)
             return _picture(content, names)
 
         super().__init__(space, names, draw, label)
