@@ -5,8 +5,8 @@ from typing import Any
 import nengo
 import numpy as np
 
+from ..motifs.ring.ring import FASTEST
 from ..networks import HeadDirection
-from ..networks.ring import FASTEST
 from ..recordings.tracks import DT
 from ..spaces import CyclicSSPSpace
 from .running import LEAD_IN, STRIDE, Bench

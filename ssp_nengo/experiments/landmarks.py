@@ -5,8 +5,8 @@ import numpy as np
 
 from .. import checks
 from ..analysis import angle_error, rms
+from ..motifs.wiring import FAST
 from ..networks import Bind, HeadDirection
-from ..networks.wiring import FAST
 from ..recordings import generate_heading
 from ..recordings.tracks import DT, n_steps
 from .compass import TWO_TURNS, add_compass, add_glimpses, angle_space, run_motion, speed_range

@@ -5,8 +5,8 @@ from typing import Any
 import nengo
 import numpy as np
 
+from ..motifs.wiring import FAST
 from ..networks import GridCells, LandmarkMap, PathIntegrator, PlaceCells, Pose
-from ..networks.wiring import FAST
 from ..recordings import Path2D
 from ..spaces import CyclicSSPSpace, SSPSpace
 from .compass import HEADROOM, run_motion, speed_range

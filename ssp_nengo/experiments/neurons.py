@@ -10,9 +10,9 @@ import numpy as np
 from .. import checks
 from ..analysis import SpikeMap, angle_error, to_pynapple, tuning_curves, tuning_statistics
 from ..extras import require
+from ..motifs.wiring import FAST
 from ..networks import HeadDirection, ThalamicCells
 from ..networks.tuned_cells import THALAMIC_RATE
-from ..networks.wiring import FAST
 from ..recordings import Spikes, Turns, generate_heading, read_heading, read_spikes
 from ..recordings.tracks import DT
 from ..spaces.circular import wrap

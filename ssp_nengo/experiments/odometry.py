@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import checks
-from ..networks.tiling import scatter
+from ..motifs.tiling import scatter
 from ..recordings import Path2D
 from ..recordings.resampling import smoothed
 from ..recordings.tracks import DT

@@ -5,8 +5,8 @@ import numpy as np
 
 from .. import checks
 from ..analysis import angle_error, rms
+from ..motifs.wiring import FAST
 from ..networks import Bind, Memory
-from ..networks.wiring import FAST
 from ..recordings.tracks import n_steps
 from ..spaces import CyclicSSPSpace, SSPSpace, binding_matrix, make_unitary
 from .result import Result, experiment

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from ..networks.wiring import TooFewNeurons
+from ..motifs.wiring import TooFewNeurons
 
 Settings = ParamSpec("Settings")
 

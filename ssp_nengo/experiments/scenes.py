@@ -7,8 +7,8 @@ import nengo
 import numpy as np
 
 from .. import checks
+from ..motifs.wiring import FAST
 from ..networks import Bind, Cleanup
-from ..networks.wiring import FAST
 from ..spaces import RandomSSPSpace, SSPSpace, make_unitary, normalize, unbind
 from ..spaces import bind as convolve
 from .result import Result, experiment

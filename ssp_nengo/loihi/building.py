@@ -12,7 +12,8 @@ import numpy as np
 from nengo.exceptions import BuildError
 from nengo_loihi.passthrough import base_obj
 
-from ..networks.wiring import FAST, SSPNetwork
+from ..motifs.wiring import FAST, SSPNetwork
+from .substrate import Loihi
 
 # Expected of our networks' designs; `check` warns where they would matter in a user's own.
 _EXPECTED = (
@@ -64,7 +65,7 @@ def check(network: nengo.Network) -> None:
     """Refuse what would fail later or mislead, and warn of synapses that the chip will change."""
     ours = [net for net in (network, *network.all_networks) if isinstance(net, SSPNetwork)]
     for net in ours:
-        if not net.on_chip:
+        if not isinstance(net.substrate, Loihi):
             raise BuildError(
                 f"{net} was designed for the CPU; make it inside `with ssp_nengo.loihi.Network():`"
             )

@@ -18,7 +18,7 @@ from nengo_loihi.block import (
 )
 from nengo_loihi.passthrough import base_obj, is_passthrough
 
-from ..networks.wiring import SSPNetwork
+from ..motifs.wiring import SSPNetwork
 from .usage import CORES_PER_CHIP
 
 AXON_MARGIN = 1.02  # the neurons of a sliced connection do not fall quite evenly on the cores

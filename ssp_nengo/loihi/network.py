@@ -6,8 +6,9 @@ import nengo
 import nengo_loihi
 from nengo_loihi.neurons import LoihiLIF
 
-from ..networks.wiring import Substrate
+from ..motifs.substrate import Target
 from .cores import fit_to_cores
+from .substrate import Loihi
 
 
 class Network(nengo.Network):
@@ -23,8 +24,8 @@ class Network(nengo.Network):
         self.config[nengo.Ensemble].neuron_type = LoihiLIF()
         self.config[nengo.Ensemble].max_rates = nengo.dists.Uniform(100, 120)
         self.config[nengo.Ensemble].intercepts = nengo.dists.Uniform(-1, 0.5)
-        self.config.configures(Substrate)
-        self.config[Substrate].on_chip = True
+        self.config.configures(Target)
+        self.config[Target].substrate = Loihi()
 
     def __exit__(self, *error: Any) -> None:
         super().__exit__(*error)

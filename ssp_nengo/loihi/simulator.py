@@ -35,7 +35,7 @@ class Simulator(nengo_loihi.Simulator):
     ) -> None:
         self.closed = True
         check(network)
-        if dt != 0.001 and any(getattr(net, "on_chip", False) for net in network.all_networks):
+        if dt != 0.001 and any(hasattr(net, "substrate") for net in network.all_networks):
             raise BuildError(f"the on-chip networks are fitted for dt=0.001, got dt={dt}")
         if seed is None and network.seed is not None:
             seed = network.seed + 1

@@ -1,5 +1,7 @@
 """Spiking Nengo networks. In each, ``n_neurons`` is the budget of the whole network."""
 
+from ..motifs.tiling import encoders, eval_points
+from ..motifs.wiring import connect
 from .bind import Bind
 from .cleanup import Cleanup
 from .damage import add_noise, lesion, quantize
@@ -11,9 +13,7 @@ from .memory import Memory
 from .path_integrator import PathIntegrator
 from .population import Population
 from .pose import Pose
-from .tiling import encoders, eval_points
 from .tuned_cells import GridCells, PlaceCells, ThalamicCells
-from .wiring import connect
 
 __all__ = [
     "Bind",

@@ -6,10 +6,10 @@ import nengo
 import numpy as np
 
 from .. import checks
+from ..motifs import products
+from ..motifs.cells import MAX_RATE
+from ..motifs.wiring import SSPNetwork
 from ..spaces import SSPSpace
-from . import phasor_cells
-from .cells import MAX_RATE
-from .wiring import SSPNetwork
 
 OPERANDS = ("point", "unitary", "vector")
 NEURONS_PER_FREQUENCY = 200  # the default
@@ -69,20 +69,20 @@ class Bind(SSPNetwork):
         super().__init__(space, label, **kwargs)
         kinds = checks.one_of("a", a, OPERANDS), checks.one_of("b", b, OPERANDS)
         design = (
-            phasor_cells.circle_times_circle,
-            phasor_cells.disc_times_circle,
-            phasor_cells.disc_times_disc,
+            products.circle_times_circle,
+            products.disc_times_circle,
+            products.disc_times_disc,
         )[kinds.count("vector")]
         with self:
             self.input_a = self.port("input_a", None if a == "point" else space.ssp_dim)
             self.input_b = self.port("input_b", None if b == "point" else space.ssp_dim)
             self.output = self.port("output", None if a == b == "point" else space.ssp_dim)
-            analysis, shares, products = self.coefficients(self.output, a == b == "point")
+            analysis, shares, results = self.coefficients(self.output, a == b == "point")
             factors = nengo.Node(size_in=4 * len(shares), label="phasors in")
             operands = zip(kinds, (self.input_a, self.input_b), (invert_a, invert_b))
             for slot, (kind, port, invert) in enumerate(sorted(operands, key=_vectors_first)):
                 scale = np.array([1, -1 if invert else 1]) / (
-                    phasor_cells.RADIUS if kind == "vector" else 1
+                    products.RADIUS if kind == "vector" else 1
                 )
                 places = np.arange(factors.size_in).reshape(-1, 2, 2)[:, slot].ravel()
                 transform = np.resize(scale, len(analysis))[:, None] * analysis
@@ -90,9 +90,7 @@ class Bind(SSPNetwork):
 
             if n_neurons is None:
                 n_neurons = NEURONS_PER_FREQUENCY * len(shares)
-            phasor_cells.add_bank(
-                design, factors, products, shares, n_neurons, MIN_NEURONS, max_rate
-            )
+            products.add_bank(design, factors, results, shares, n_neurons, MIN_NEURONS, max_rate)
 
 
 def _vectors_first(operand: tuple[str, nengo.Node, bool]) -> bool:

@@ -5,12 +5,12 @@ from typing import Any
 import nengo
 import numpy as np
 
+from ..motifs.cells import MAX_RATE
+from ..motifs.competition import RivalCells
+from ..motifs.place_cells import n_places
+from ..motifs.products import add_bank, phase
+from ..motifs.wiring import FAST, SSPNetwork, budget, read
 from ..spaces import SSPSpace
-from .cells import MAX_RATE
-from .phasor_cells import add_bank, phase
-from .place_cells import n_places
-from .rival_cells import RivalCells
-from .wiring import FAST, SSPNetwork, budget, read
 
 NEURONS_PER_PLACE, MIN_PER_PLACE = 60, 15
 NEURONS_PER_FREQUENCY, MIN_PER_FREQUENCY = 30, 8

@@ -5,11 +5,11 @@ from typing import Any
 import nengo
 import numpy as np
 
+from ..motifs.cells import MAX_RATE
+from ..motifs.place_cells import n_places, place_cells
+from ..motifs.tiling import phasors
+from ..motifs.wiring import SSPNetwork, budget, feed, mapped, read
 from ..spaces import SSPSpace
-from .cells import MAX_RATE
-from .place_cells import n_places, place_cells
-from .tiling import phasors
-from .wiring import SSPNetwork, budget, feed, mapped, read
 
 NEURONS_PER_PLACE, MIN_PER_PLACE = 120, 6
 THRESHOLDS = np.linspace(0.15, 0.6, 5)  # spread, so that some cells tell length from place

@@ -1,27 +1,21 @@
 """From a number or an angle to its SSP, in neurons."""
 
-from dataclasses import replace
 from typing import Any
 
 import nengo
 import numpy as np
 
+from ..motifs.cells import MAX_RATE, Cells, neuron_type
+from ..motifs.harmonic_cells import HarmonicCells
+from ..motifs.tiling import phasors, scatter
+from ..motifs.wiring import SSPNetwork, budget, feed, link, mapped, read
 from ..spaces import SSPSpace
-from .cells import MAX_RATE, Cells, neuron_type
-from .harmonic_cells import HarmonicCells
-from .tiling import phasors, scatter
-from .wiring import FAST, SSPNetwork, budget, feed, link, mapped, read
 
 FIRST_SHARE = 0.5  # of the neurons go to the first stage
 SLACK = 1.25  # the circle is this much longer than its axis, so that the two ends stay apart
 RATE_SPREAD = 0.3  # in the first stage; at one peak rate its cells fire in lockstep near the ends
 MAX_BAND = 16  # waves across an axis; the second stage cannot resolve more
-CHIP_COPIES = 40  # one input on a chip is good to only a tenth of its range
-# A core counts weights in 255ths of its largest, and drops low bits where biases are large. With
-# one copy this much heavier, and gains an octave apart, the other weights are powers of two.
-CHIP_LEAD = 255 / 128
-MAX_CHIP_FIRST = 1000  # cells for an axis; the weights from more would be rounded too coarsely
-CHIP_RELAY = 0.015  # s; between the stages, to smooth what ripple is left
+RESOLUTION = 0.0025  # of the input's range
 NOISE = 0.02  # in the length of the first stage's phasors
 
 
@@ -66,9 +60,9 @@ class Encode(SSPNetwork):
                 "narrow the bounds, or encode the axes apart and Bind them"
             )
         n_first = int(FIRST_SHARE * budget(n_neurons, 100 * n_axes**2) / n_axes)
-        n_first = min(n_first, MAX_CHIP_FIRST) if self.on_chip else n_first
+        n_first = int(min(n_first, self.substrate.max_senders))
         reach = np.where(space.cyclic, space.period, (bounds[:, 1] - bounds[:, 0]) / 2)
-        relay = CHIP_RELAY if self.on_chip else FAST
+        relay = self.substrate.relay
         with self:
             self.input = self.port("input", n_axes)
             self.output = self.port("output")
@@ -78,23 +72,19 @@ class Encode(SSPNetwork):
             second = HarmonicCells(space, span, n_neurons - n_axes * n_first, max_rate, NOISE)
             read(second.ensemble, second.decoders, self.phasor_port(self.output))
 
-            cells = _outward_cells(n_first, max_rate, self.on_chip)
+            cells = self.substrate.with_exact_gains(_outward_cells(n_first, max_rate))
             x = np.linspace(-1, 1, 2001)[:, None]
             for axis in range(n_axes):
                 first = cells.ensemble(x, f"axis {axis}")
-                feed(scaled[axis], first, copies=CHIP_COPIES, lead=CHIP_LEAD)
+                feed(scaled[axis], first, resolution=RESOLUTION)
                 decoders = cells.decoders(
                     x, phasors(2 * np.pi * (centre + reach * x)[:, [axis]] / span[axis])
                 )
                 link(first, decoders, second.ensemble, slice(2 * axis, 2 * axis + 2), relay)
 
 
-def _outward_cells(n: int, max_rate: float, on_chip: bool) -> Cells:
+def _outward_cells(n: int, max_rate: float) -> Cells:
     """Cells for a number within +-1 that fire outwards from their threshold, and so seldom."""
     rates = max_rate * (1 - RATE_SPREAD * scatter(n, 1)[:, 0])
     thresholds = np.linspace(-0.2, 0.98, n)
-    cells = Cells.tuned(np.resize([1.0, -1.0], (n, 1)), thresholds, rates, neuron_type())
-    if not on_chip:
-        return cells
-    gain = 2 ** np.floor(np.log2(cells.gain))
-    return replace(cells, gain=gain, bias=cells.bias + (cells.gain - gain) * thresholds)
+    return Cells.tuned(np.resize([1.0, -1.0], (n, 1)), thresholds, rates, neuron_type())

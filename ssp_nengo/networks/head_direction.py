@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..motifs.cells import MAX_RATE
+from ..motifs.harmonic_cells import HarmonicCells
+from ..motifs.ring.calibration import add_calibration
+from ..motifs.ring.cue_cells import add_cue_cells
+from ..motifs.ring.governor import governed, governor_size
+from ..motifs.ring.ring import Ring, check_speed, on_chip
+from ..motifs.wiring import FAST, SSPNetwork, budget, link, read
 from ..spaces import SSPSpace
-from .calibration import add_calibration
-from .cells import MAX_RATE
-from .cue_cells import add_cue_cells
-from .governor import governed, governor_size
-from .harmonic_cells import HarmonicCells
-from .ring import Ring, check_speed
-from .wiring import FAST, SSPNetwork, budget, link, read
 
 # Shares of the budget that read cues and that write the output. The rest go to the rings.
 SHARES = {1: (0.1, 0.15), 2: (0.2, 0.35)}
@@ -102,7 +102,7 @@ class HeadDirection(SSPNetwork):
         learns = learning_rule_type is not None
         if learns and not isinstance(learning_rule_type, nengo.PES):
             raise ValueError(f"learning_rule_type must be a nengo.PES, got {learning_rule_type!r}")
-        if learns and self.on_chip:
+        if learns and on_chip():
             raise ValueError(
                 "learning_rule_type: Loihi cannot learn into an on-chip ring; leave it out"
             )
@@ -121,7 +121,7 @@ class HeadDirection(SSPNetwork):
         n_governor = governor_size(n_neurons, n_axes)
         n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
         n_ring = (n_neurons - n_cue - n_out - n_governor) // n_axes - n_learning
-        if self.on_chip:
+        if on_chip():
             most = np.clip(round(CHIP_SHARE * n_ring), CHIP_RING, MAX_CHIP_RING)
             n_ring, n_cue = min(n_ring, int(most)), min(n_cue, 1000)
 
@@ -132,7 +132,7 @@ class HeadDirection(SSPNetwork):
             self.cue, self.output = self.port("cue"), self.port("output")
             speed = governed(self.velocity, self.max_speed, n_governor, max_rate)
             cues = add_cue_cells(space, self.cue, n_cue, max_rate)
-            lengths = CHIP_LENGTHS if self.on_chip else (RING_NOISE,)
+            lengths = CHIP_LENGTHS if on_chip() else (RING_NOISE,)
             writer = HarmonicCells(space, space.period, n_out, max_rate, *lengths)
             read(writer.ensemble, writer.decoders, self.phasor_port(self.output), FAST)
             self.cells, self.preferred = writer.ensemble, writer.preferred

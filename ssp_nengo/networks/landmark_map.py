@@ -6,13 +6,20 @@ import nengo
 import numpy as np
 
 from .. import checks
+from ..motifs.cells import MAX_RATE, Cells, neuron_type
+from ..motifs.products import (
+    RADIUS,
+    add_bank,
+    add_part,
+    circle,
+    disc_times_disc,
+    scalar_times_circle,
+)
+from ..motifs.wiring import FAST, SSPNetwork, budget, feed, inhibit, link, mapped, read
 from ..spaces import SSPSpace
 from .bind import Bind
-from .cells import MAX_RATE, Cells, neuron_type
 from .encode import Encode
-from .phasor_cells import RADIUS, add_bank, add_part, circle, disc_times_disc, scalar_times_circle
 from .pose import Pose
-from .wiring import FAST, SSPNetwork, budget, feed, inhibit, link, mapped, read
 
 SHARES = {
     "rotate": 0.1,
@@ -78,11 +85,7 @@ class LandmarkMap(SSPNetwork):
         if not isinstance(pose, Pose):
             raise ValueError(f"pose must be a Pose network, got {pose!r}")
         super().__init__(pose.integrator.space, label, **kwargs)
-        if self.on_chip:
-            raise ValueError(
-                "LandmarkMap cannot run on Loihi: nengo-loihi computes PES errors, and what "
-                "learned connections feed, on the host. Use Pose alone there"
-            )
+        self.substrate.require_learning("LandmarkMap", "use Pose alone there")
         self._max_rate = max_rate
         self._range = checks.positive("view_range", view_range)
         n_keys = CELLS_PER_LANDMARK * checks.whole("n_landmarks", n_landmarks) + N_FAMILIAR
@@ -182,4 +185,4 @@ class LandmarkMap(SSPNetwork):
             torque,
             slice(0, 2),
         )
-        feed(mismatch, torque, slice(2, 4), 1 / usual / RADIUS, 2 * FAST)
+        nengo.Connection(mismatch, torque[2:], transform=1 / usual / RADIUS, synapse=2 * FAST)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..motifs.cells import MAX_RATE, neuron_type
+from ..motifs.products import RADIUS, phase
+from ..motifs.ring.ring import Ring, read_rings
+from ..motifs.ring.ring_design import MIN_NEURONS
+from ..motifs.wiring import SSPNetwork, budget, feed, inhibit, mapped
 from ..spaces import SSPSpace
-from .cells import MAX_RATE, neuron_type
-from .phasor_cells import RADIUS, phase
-from .ring import Ring, read_rings
-from .ring_design import MIN_NEURONS
-from .wiring import SSPNetwork, budget, feed, inhibit, mapped
 
 NEURONS_PER_FREQUENCY = 150  # the default
 GATE_SHARE = 0.25

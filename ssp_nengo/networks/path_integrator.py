@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..motifs.cells import MAX_RATE
+from ..motifs.ring.governor import governed, governor_size
+from ..motifs.ring.ring import Ring, check_speed, read_rings, start_at_origin
+from ..motifs.ring.ring_design import MIN_NEURONS
+from ..motifs.wiring import SSPNetwork, budget, mapped
 from ..spaces import SSPSpace
-from .cells import MAX_RATE
-from .governor import governed, governor_size
-from .ring import Ring, check_speed, read_rings, start_at_origin
-from .ring_design import MIN_NEURONS
-from .wiring import SSPNetwork, budget, mapped
 
 NEURONS_PER_FREQUENCY = 300  # the default
 SPEED_STEP = np.sqrt(2)  # rings whose top speeds are within this factor share one design

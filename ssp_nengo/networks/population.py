@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..motifs.cells import MAX_RATE
+from ..motifs.place_cells import place_cells
+from ..motifs.products import RADIUS, add_bank, circle, disc
+from ..motifs.wiring import SSPNetwork, budget, feed, mapped, read, unmapped
 from ..spaces import SSPSpace
-from .cells import MAX_RATE
-from .phasor_cells import RADIUS, add_bank, circle, disc
-from .place_cells import place_cells
-from .wiring import SSPNetwork, budget, feed, mapped, read, unmapped
 
 # Similarities at which angle cells start to fire: above the Dirichlet kernel's side lobes, and
 # spread so that the harmonics that one width of tuning lacks, another has.

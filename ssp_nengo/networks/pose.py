@@ -5,13 +5,14 @@ from typing import Any
 import nengo
 
 from .. import checks
+from ..motifs.cells import MAX_RATE, neuron_type
+from ..motifs.products import add_part, scalar_times_circle
+from ..motifs.ring.ring import on_chip
+from ..motifs.wiring import FAST, SSPNetwork, budget, feed, link, mapped
 from ..spaces import ProductSSPSpace, SSPSpace
 from .bind import Bind
-from .cells import MAX_RATE, neuron_type
 from .head_direction import HeadDirection
 from .path_integrator import PathIntegrator
-from .phasor_cells import add_part, scalar_times_circle
-from .wiring import FAST, SSPNetwork, budget, feed, link, mapped
 
 SHARES = {"compass": 0.16, "steering": 0.06, "binding": 0.22}  # the rest integrate position
 CHIP_STEERING_RATE = 120.0  # Hz; faster cells' weights would be too small for the rings to hold
@@ -78,13 +79,13 @@ class Pose(SSPNetwork):
             )
             nengo.Connection(self.turn, self.compass.velocity, synapse=None)
 
-            rate = min(max_rate, CHIP_STEERING_RATE) if self.on_chip else max_rate
+            rate = min(max_rate, CHIP_STEERING_RATE) if on_chip() else max_rate
             part = scalar_times_circle(sizes["steering"], rate, neuron_type())
             steering = add_part(part, "steering", self.integrator.velocity, max_speed, FAST)
             (ring,) = self.compass.rings
             link(ring.ensemble, ring.design.phasor, steering, slice(0, 2), FAST)
             speed = mapped(self.speed, [[1 / max_speed]], "scaled speed")
-            feed(speed, steering, slice(2, 3), copies=SPEED_COPIES)
+            feed(speed, steering, slice(2, 3), resolution=0.1 / SPEED_COPIES)
 
             bind = Bind(self.space, sizes["binding"], a="unitary", b="unitary", max_rate=max_rate)
             nengo.Connection(self.integrator.output, bind.input_a, synapse=FAST)

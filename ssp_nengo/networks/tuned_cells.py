@@ -3,14 +3,13 @@
 from itertools import combinations, product
 from typing import Any
 
-import nengo
 import numpy as np
 
 from .. import checks
+from ..motifs.cells import Cells
+from ..motifs.tiling import phasors, preferred_points, scatter
+from ..motifs.wiring import SSPNetwork, feed, mapped
 from ..spaces import SSPSpace
-from .cells import Cells
-from .tiling import phasors, preferred_points, scatter
-from .wiring import SSPNetwork, feed, mapped
 
 # Medians of 19 cells in the mouse's anterodorsal thalamus (Peyrache et al. 2015, Nat Neurosci
 # 18:569).
@@ -34,8 +33,7 @@ class TunedCells(SSPNetwork):
     def _add_cells(self, tuning: np.ndarray, offset: float, peak_rate: float) -> None:
         """Rates are ``peak_rate * max(0, tuning @ phasors + offset)``."""
         rates = np.full(len(tuning), checks.positive("peak_rate", peak_rate))
-        regular = nengo.SpikingRectifiedLinear(initial_state={"voltage": nengo.dists.Choice([0])})
-        kind = regular if self.on_chip else nengo.PoissonSpiking(nengo.RectifiedLinear())
+        kind = self.substrate.irregular()
         cells = Cells(tuning / (1 - offset), rates * (1 - offset), rates * offset, kind)
         with self:
             self.input = self.port("input")

@@ -7,10 +7,10 @@ see only the speed, and add a little to it.
 
 import numpy as np
 
-from .cells import Cells
+from ..cells import Cells
+from ..tiling import phasors
 from .ring_chip import LEVELS, with_exact_speed
 from .ring_fit import DT
-from .tiling import phasors
 
 ROOM = 1.03  # of speed range, so that a trimmed input still is not clipped
 USUAL_SPEEDS = np.linspace(0.06, 0.6, 12)  # of the top speed; where most turning happens

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..cells import Cells, Kind
 from . import ring_chip, ring_trim
-from .cells import Cells, Kind
 from .ring_fit import fit, respond
 from .ring_tuning import (
     CHIP,

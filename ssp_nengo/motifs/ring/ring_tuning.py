@@ -13,9 +13,9 @@ from typing import NamedTuple
 import nengo
 import numpy as np
 
-from .. import checks
-from .cells import MAX_RATE, Cells, Kind
-from .tiling import cycle, phasors
+from ... import checks
+from ..cells import MAX_RATE, Cells, Kind
+from ..tiling import cycle, phasors
 
 CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
 

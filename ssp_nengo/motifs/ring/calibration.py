@@ -3,10 +3,10 @@
 import nengo
 import numpy as np
 
-from .cells import Cells, neuron_type
+from ..cells import Cells, neuron_type
+from ..tiling import lattice, phasors, scatter
+from ..wiring import FAST, feed, link, read
 from .ring import Ring
-from .tiling import lattice, phasors, scatter
-from .wiring import FAST, feed, link, read
 
 SHARES = (0.55, 0.2, 0.25)  # of its neurons: comparing, resetting, and sensing the speed
 PULL = 22.0  # 1/s, at which a unit cue turns the ring towards itself

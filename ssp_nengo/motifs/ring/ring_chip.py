@@ -9,7 +9,7 @@ from dataclasses import replace
 import nengo
 import numpy as np
 
-from .cells import Cells
+from ..cells import Cells
 from .ring_fit import DT
 from .ring_tuning import Group
 

@@ -1,4 +1,4 @@
-"""What all our networks share: ports, budgets, and connections that suit the CPU or a chip."""
+"""What all our networks share: ports, budgets, and connections."""
 
 from typing import Any
 
@@ -8,21 +8,10 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..spaces import SSPSpace
+from .substrate import COARSE, substrate
+from .substrate import FAST as FAST
 
-FAST = 0.005  # s; the synapse between stages, which is also the one a chip puts on its inputs
-FAINTEST_COPY = 0.8
 INHIBITION = 2.0  # twice the strongest drive
-
-
-class Substrate:
-    """Config that says what networks are built for. `ssp_nengo.loihi.Network` sets it."""
-
-    on_chip = nengo.params.BoolParam("on_chip", default=False)
-
-
-def on_chip() -> bool:
-    """Whether the enclosing networks' config asks for a design that suits Loihi."""
-    return nengo.Config.default(Substrate, "on_chip")
 
 
 class Port(nengo.Node):
@@ -52,15 +41,15 @@ class SSPNetwork(nengo.Network):
     Attributes
     ----------
     space : SSPSpace
-    on_chip : bool
-        Whether it was designed for Loihi.
+    substrate : Substrate
+        What it was wired for.
     """
 
     def __init__(self, space: SSPSpace, label: str, **kwargs: Any) -> None:
         if not isinstance(space, SSPSpace):
             raise ValueError(f"space must be an SSPSpace, such as CyclicSSPSpace, got {space!r}")
         super().__init__(label=label, **kwargs)
-        self.space, self.on_chip = space, on_chip()
+        self.space, self.substrate = space, substrate()
 
     def port(self, label: str, size: int | None = None) -> Port:
         """A port for SSPs of the space or, if `size` is given, for other vectors."""
@@ -131,28 +120,10 @@ def feed(
     post: nengo.Ensemble,
     dims: slice = slice(None),
     gain: float = 1,
-    synapse: Any = None,
-    copies: int = 1,
-    lead: float = 1,
+    resolution: float = COARSE,
 ) -> None:
-    """Drive some of an ensemble's dimensions from a node whose values lie within +-1.
-
-    A chip clips its inputs there, cannot slice them, and filters them itself with the
-    ensemble's one time constant. Going straight to the neurons keeps `gain` out of the clipping.
-    It takes each value as the spikes of two neurons; several `copies`, at slightly different
-    scales, average out their ripple and share the weight, the first taking `lead` shares.
-    """
-    if not on_chip():
-        scaling = {} if gain == 1 else {"transform": gain}
-        nengo.Connection(source, post[dims], synapse=synapse, **scaling)
-        return
-    scales = np.linspace(1, FAINTEST_COPY, copies)
-    identity = np.eye(source.size_out)
-    if copies > 1:
-        source = mapped(source, np.kron(scales[:, None], identity), "copies")
-    shares = np.append(lead, np.ones(copies - 1))
-    weights = np.kron(shares, gain / (shares @ scales) * post.encoders[:, dims])
-    nengo.Connection(source, post.neurons, transform=weights, synapse=None)
+    """`Substrate.feed`, on the enclosing substrate."""
+    substrate().feed(source, post, dims, gain, resolution)
 
 
 def inhibit(source: nengo.Node, ensembles: list[nengo.Ensemble]) -> None:
@@ -165,13 +136,5 @@ def inhibit(source: nengo.Node, ensembles: list[nengo.Ensemble]) -> None:
 def link(
     pre: nengo.Ensemble, decoders: np.ndarray, post: nengo.Ensemble, dims: slice, synapse: Any
 ) -> None:
-    """Drive some of an ensemble's dimensions with decoded spikes.
-
-    A chip gets the full weight matrix, as it would otherwise relay each dimension through 20
-    noisy neurons.
-    """
-    if on_chip():
-        weights = post.encoders[:, dims] @ decoders
-        nengo.Connection(pre.neurons, post.neurons, transform=weights, synapse=synapse)
-    else:
-        nengo.Connection(pre.neurons, post[dims], transform=decoders, synapse=synapse)
+    """`Substrate.link`, on the enclosing substrate."""
+    substrate().link(pre, decoders, post, dims, synapse)

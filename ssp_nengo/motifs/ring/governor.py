@@ -3,8 +3,9 @@
 import nengo
 import numpy as np
 
-from .cells import Cells, neuron_type
-from .wiring import FAST, feed, mapped, on_chip, read
+from ..cells import Cells, neuron_type
+from ..wiring import FAST, feed, mapped, read
+from .ring import on_chip
 
 FIRST, LAST = 1.05, 25.0  # thresholds, in units of the top speed
 SHARE, MIN_CELLS = 0.01, 8  # of the network's neurons, and the least, for each way of each axis

@@ -4,20 +4,25 @@ import nengo
 import numpy as np
 from nengo.exceptions import BuildError
 
+from ..cells import neuron_type
+from ..products import N_CONSTANT
+from ..substrate import Substrate, substrate
+from ..tiling import phasors, scatter
+from ..wiring import feed, link, mapped, read
 from . import ring_chip
-from .cells import neuron_type
-from .phasor_cells import N_CONSTANT
 from .ring_design import design_ring
 from .ring_fit import DT
 from .ring_tuning import CUE_RATE
-from .tiling import phasors, scatter
-from .wiring import FAINTEST_COPY, feed, link, mapped, on_chip, read
 
 STATE, SPEED = slice(0, 2), slice(2, 3)
 ANTICIPATED = 0.8  # of the braking follows the cue's strength; the rest still regulates the length
 LONGEST_STEP = 0.002  # s; past the refractory period, a LIF neuron would lose spikes
 FASTEST = 100.0  # rad/s; a ring for higher speeds needs so short a synapse that it loses its phase
 KICK = 0.02  # s; a cue that fades this fast just lights a ring, and is gone before any other
+
+
+def on_chip() -> bool:
+    return substrate() != Substrate()
 
 
 def check_speed(top_speeds: np.ndarray) -> None:
@@ -82,7 +87,7 @@ class Ring:
                 # What the synapse would still put out, had it started with the phase 0 in it.
                 origin = nengo.Node([1, 0], label="origin")
                 feed(origin, self.ensemble, STATE)
-                feed(origin, self.ensemble, STATE, -1, self._synapse)
+                nengo.Connection(origin, self.ensemble[STATE], transform=-1, synapse=self._synapse)
             return
         self._synapse = ring_chip.synapse(design.tau)
         neurons = self.ensemble.neurons
@@ -104,8 +109,10 @@ class Ring:
     def cue_from_node(self, phasor: nengo.Node, scale: float = 1.0) -> None:
         """Be pulled towards `scale` times a node's phasor, in proportion to its length."""
         gain = scale * self._cue_gain
-        copies = int(np.ceil(gain / self._room / FAINTEST_COPY)) if on_chip() else 1
-        feed(phasor, self.ensemble, STATE, gain, self._synapse, copies)
+        if on_chip():
+            feed(phasor, self.ensemble, STATE, gain, 0.1 / np.ceil(2 * gain / self._room / 0.8))
+        else:
+            nengo.Connection(phasor, self.ensemble[STATE], transform=gain, synapse=self._synapse)
 
     def cue_from_cells(self, cells: nengo.Ensemble, decoders: np.ndarray) -> None:
         """Be pulled towards the phasor that `decoders` read from `cells`."""

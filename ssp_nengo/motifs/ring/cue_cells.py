@@ -3,11 +3,11 @@
 import nengo
 import numpy as np
 
-from ..spaces import SSPSpace
-from ..spaces.cyclic import lattice_index
+from ...spaces import SSPSpace
+from ...spaces.cyclic import lattice_index
+from ..competition import RivalCells
+from ..tiling import scatter
 from .ring import start_at_origin
-from .rival_cells import RivalCells
-from .tiling import scatter
 
 WEAKEST_CUE = 0.02
 RIVALRY = 2.0  # cues within 60 degrees average, and further apart they compete

@@ -1,0 +1,71 @@
+"""How networks are wired on a Loihi chip."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import nengo
+import numpy as np
+
+from ..motifs.cells import Cells, Kind
+from ..motifs.substrate import COARSE, Substrate
+from ..motifs.wiring import mapped
+
+FAINTEST_COPY = 0.8
+# A core counts weights in 255ths of its largest, and drops low bits where biases are large. With
+# one copy this much heavier, and gains an octave apart, the other weights are powers of two.
+HEAVY_COPY = 255 / 128
+
+
+@dataclass(frozen=True)
+class Loihi(Substrate):
+    """Weights of 8 bits, one synapse for each ensemble, and inputs that travel as spikes."""
+
+    relay: float = 0.015
+    max_senders: float = 1000
+
+    def feed(
+        self,
+        source: Any,
+        post: nengo.Ensemble,
+        dims: slice = slice(None),
+        gain: float = 1,
+        resolution: float = COARSE,
+    ) -> None:
+        """Go straight to the neurons, which keeps `gain` out of the chip's clipping at +-1.
+
+        Each value travels as the spikes of two neurons. A finer `resolution` takes several
+        copies at slightly different scales, whose ripples average out.
+        """
+        scales = np.linspace(1, FAINTEST_COPY, max(1, round(COARSE / resolution)))
+        if len(scales) > 1:
+            source = mapped(source, np.kron(scales[:, None], np.eye(source.size_out)), "copies")
+        shares = np.append(HEAVY_COPY, np.ones(len(scales) - 1))
+        weights = np.kron(shares, gain / (shares @ scales) * post.encoders[:, dims])
+        nengo.Connection(source, post.neurons, transform=weights, synapse=None)
+
+    def link(
+        self,
+        pre: nengo.Ensemble,
+        decoders: np.ndarray,
+        post: nengo.Ensemble,
+        dims: slice,
+        synapse: Any,
+    ) -> None:
+        """Use the full matrix, or each dimension would be relayed through 20 noisy neurons."""
+        weights = post.encoders[:, dims] @ decoders
+        nengo.Connection(pre.neurons, post.neurons, transform=weights, synapse=synapse)
+
+    def with_exact_gains(self, cells: Cells) -> Cells:
+        """Gains are lowered to a power of two."""
+        gain = 2 ** np.floor(np.log2(cells.gain))
+        return replace(cells, gain=gain, bias=1 - (1 - cells.bias) * gain / cells.gain)
+
+    def irregular(self) -> Kind:
+        """The chip has no Poisson neuron, so these fire regularly."""
+        return nengo.SpikingRectifiedLinear(initial_state={"voltage": nengo.dists.Choice([0])})
+
+    def require_learning(self, what: str, instead: str) -> None:
+        raise ValueError(
+            f"{what} cannot run on Loihi: nengo-loihi computes PES errors, and what learned "
+            f"connections feed, on the host; {instead}"
+        )

@@ -1,0 +1,1 @@
+"""The ring attractor that every integrator and memory stands on."""

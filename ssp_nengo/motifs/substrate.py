@@ -1,0 +1,76 @@
+"""How a backend is wired. Each network has one definition, and asks its substrate for the rest."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import nengo
+import numpy as np
+
+from .cells import Cells, Kind
+
+FAST = 0.005  # s; the synapse between stages, which is also the one a chip puts on its inputs
+COARSE = 0.1  # of an input's range: the resolution that every substrate gives at no extra cost
+
+
+@dataclass(frozen=True)
+class Substrate:
+    """A processor with exact weights, any synapse and no limits. A chip overrides what differs.
+
+    Attributes
+    ----------
+    relay : float
+        The synapse, in s, that smooths what a finely fed ensemble passes on.
+    max_senders : float
+        How many neurons can share one decoded value before their weights are rounded away.
+    """
+
+    relay: float = FAST
+    max_senders: float = np.inf
+
+    def feed(
+        self,
+        source: Any,
+        post: nengo.Ensemble,
+        dims: slice = slice(None),
+        gain: float = 1,
+        resolution: float = COARSE,
+    ) -> None:
+        """Drive dimensions of an ensemble with `gain` times a node's values, which lie within +-1.
+
+        The values arrive at least as finely as `resolution`; here they are exact.
+        """
+        scaling = {} if gain == 1 else {"transform": gain}
+        nengo.Connection(source, post[dims], synapse=None, **scaling)
+
+    def link(
+        self,
+        pre: nengo.Ensemble,
+        decoders: np.ndarray,
+        post: nengo.Ensemble,
+        dims: slice,
+        synapse: Any,
+    ) -> None:
+        """Drive dimensions of an ensemble with another's decoded spikes."""
+        nengo.Connection(pre.neurons, post[dims], transform=decoders, synapse=synapse)
+
+    def with_exact_gains(self, cells: Cells) -> Cells:
+        """Cells with the same thresholds, and gains that a fine `feed` needs not round."""
+        return cells
+
+    def irregular(self) -> Kind:
+        """The nearest thing to a Poisson neuron whose rate is its rectified current."""
+        return nengo.PoissonSpiking(nengo.RectifiedLinear())
+
+    def require_learning(self, what: str, instead: str) -> None:
+        """Refuse `what` if its connections could not learn here, and suggest `instead`."""
+
+
+class Target:
+    """The config entry that holds the substrate: ``config[Target].substrate``."""
+
+    substrate = nengo.params.Parameter("substrate", default=Substrate())
+
+
+def substrate() -> Substrate:
+    """The substrate that the enclosing networks' config asks for."""
+    return nengo.Config.default(Target, "substrate")
