@@ -10,7 +10,7 @@ from nengo.builder import Model
 
 import ssp_nengo as ssp
 import ssp_nengo.loihi
-from ssp_nengo.experiments.binding import nengo_bind
+from ssp_nengo.experiments.representation.binding import nengo_bind
 from ssp_nengo.networks import Bind, HeadDirection, Population
 
 from .baselines import oscillators

@@ -7,7 +7,7 @@ import numpy as np
 import ssp_nengo as ssp
 from ssp_nengo.analysis import angle_error, rms
 from ssp_nengo.experiments import Result
-from ssp_nengo.experiments.binding import HOLD, SKIP, binding_error
+from ssp_nengo.experiments.representation.binding import HOLD, SKIP, binding_error
 from ssp_nengo.experiments.running import LEAD_IN, STRIDE, Bench, as_read, settled
 from ssp_nengo.recordings import generate_heading, generate_path
 

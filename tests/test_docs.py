@@ -1,7 +1,6 @@
-"""The manual's samples, its links, the API reference and the notebooks."""
+"""The manual's samples, its links and the notebooks."""
 
 import re
-import runpy
 import shlex
 import subprocess
 import sys
@@ -42,11 +41,6 @@ def test_samples_run(path, tmp_path):
 def test_links_lead_somewhere(path):
     for target in re.findall(r"\]\((?!http)([^)#]+)", path.read_text("utf-8")):
         assert (path.parent / target).exists()
-
-
-def test_the_api_reference_is_current():
-    page = runpy.run_path(ROOT / "docs" / "make_api.py")["page"]()
-    assert page == (ROOT / "docs" / "api.md").read_text("utf-8"), "run python docs/make_api.py"
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 
 import ssp_nengo as ssp
 from ssp_nengo import experiments
-from ssp_nengo.experiments.navigate import _strays
+from ssp_nengo.experiments.navigation.navigate import _strays
 from ssp_nengo.recordings import Path2D
 
 

@@ -13,7 +13,7 @@ from helpers import wait_for
 
 import ssp_nengo as ssp
 from ssp_nengo.experiments import sweep
-from ssp_nengo.experiments.sweeping import summarise
+from ssp_nengo.sweeps.summary import summarise
 
 GRID = {"neurons": [200, 400], "seconds": [1]}
 COMMAND = [

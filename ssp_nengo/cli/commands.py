@@ -1,13 +1,13 @@
 """The commands. Each passes its options on, by name, to the experiment that it is named after."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from . import options as o
+from .gui import gui
 from .options import option
-from .run import open_gui, run, run_survival, run_sweep
+from .run import run, run_survival, run_sweep
 
 app = typer.Typer(
     help="Spatial Semantic Pointers in spiking neurons. Runs write a figure, metrics and a trace.",
@@ -319,20 +319,4 @@ def sweep(
     run_sweep(**locals())
 
 
-@app.command(rich_help_panel=MORE)
-def gui(
-    name: Annotated[
-        str,
-        typer.Argument(
-            help="head_direction, kernels, binding, spatial_memory, navigation or colour_recall."
-        ),
-    ],
-    backend: o.Backend = None,
-    out: Annotated[Path, option("Folder for your copy of the model. Default: this one.")] = Path(),
-    port: Annotated[
-        int | None, option("On localhost. Default: the first free one from 8080.")
-    ] = None,
-    browser: Annotated[bool, option("Open a browser.")] = True,
-) -> None:
-    """Open a copy of a model in Nengo GUI. A copy that is already there is kept."""
-    open_gui(**locals())
+app.command(rich_help_panel=MORE)(gui)

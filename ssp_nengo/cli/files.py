@@ -64,7 +64,7 @@ def study_folder(
 
 def record(result: Any) -> str:
     """The metrics, with the notes, settings and versions, as JSON."""
-    from ..experiments.run_store import versions
+    from ..sweeps.store import versions
 
     about = {
         "notes": result.notes,

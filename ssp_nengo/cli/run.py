@@ -1,7 +1,6 @@
 """From a command's options to an experiment, and on to files and the terminal."""
 
 import csv
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,6 @@ from .terminal import friendly, progress, show
 
 DPI = 150
 FAILED_RUNS = 1  # the exit status of a sweep in which some runs failed
-GUI_BACKENDS = {"compiled": "ssp_nengo", "nengo": "nengo", "loihi": "ssp_nengo.loihi"}
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
@@ -153,21 +151,3 @@ def run_sweep(
         json,
         summary[summary["metric"].isin([metric] if metric else summary["metric"][:1])],
     )
-
-
-def open_gui(name: str, backend: str | None, out: Path, port: int | None, browser: bool) -> None:
-    """Hand over to Nengo GUI, which listens on localhost only and asks for its token."""
-    with friendly():
-        from nengo_gui.main import main
-
-        from .. import checks
-
-        module = GUI_BACKENDS[checks.one_of("--backend", backend or "compiled", GUI_BACKENDS)]
-        script = ssp.gui.copy_model(name, out)
-        typer.echo(f"your copy of the model is {script}")
-        sys.argv = (
-            ["nengo", str(script.absolute()), "-b", module]
-            + ["-P", str(port)] * bool(port)
-            + ["--no-browser"] * (not browser)
-        )
-        main()

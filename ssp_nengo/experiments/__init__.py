@@ -1,19 +1,19 @@
 """Whole jobs: build, run, measure. Each returns a `Result`, and is also a command."""
 
-from .binding import bind
-from .heading import heading
-from .kernel_trial import kernel_trial
-from .kernels import kernels
-from .landmarks import bearing, calibrate, cues
-from .navigate import navigate
-from .neurons import cells, decode
-from .recall import recall
+from .head_direction.cells import cells, decode
+from .head_direction.heading import heading
+from .head_direction.landmarks import bearing, calibrate, cues
+from .head_direction.stability import drift, gain
+from .navigation.navigate import navigate
+from .representation.binding import bind
+from .representation.kernel_trial import kernel_trial
+from .representation.kernels import kernels
+from .representation.survival import neurons_for, survival
 from .result import EXPERIMENTS, Result
 from .running import watching
-from .scenes import memory
-from .stability import drift, gain
-from .survival import neurons_for, survival
 from .sweeping import run_all, sweep
+from .working_memory.recall import recall
+from .working_memory.scenes import memory
 
 __all__ = [
     "EXPERIMENTS",

@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 
 from .. import checks
-from ..analysis import confidence_interval
 from ..recordings import read_heading, read_path
-from ..spaces.circular import wrap
+from ..sweeps.store import RunStore
+from ..sweeps.summary import summarise
+from ..sweeps.workers import SEPARATOR, Outcome, run_locally, run_on_dask
 from .result import EXPERIMENTS, Result, plain, settings_of
-from .run_store import RunStore
 from .running import report
-from .workers import SEPARATOR, Outcome, run_locally, run_on_dask
 
 MAX_RUNS = 100_000
 MAX_NOTES = 8
@@ -84,18 +83,6 @@ def check_names(experiment: Experiment, given: set[str]) -> None:
             f"{experiment.__name__} has no setting {', '.join(sorted(unknown))}; it has "
             f"{', '.join(parameters)}"
         )
-
-
-def summarise(table: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
-    """A row for each group and metric: the mean, its 95% interval, and the number of runs."""
-    long = table.melt(by, metrics, "metric", "value").astype({"value": float})
-    grouping = {"by": [*by, "metric"], "sort": False, "dropna": False}
-    # Headings are averaged on the side of the seam where a group's first one lies.
-    first = long.groupby(**grouping)["value"].transform("first")
-    circular = long["metric"].str.endswith("heading_deg")
-    long["value"] = long["value"].mask(circular, first + wrap(long["value"] - first, 360))
-    groups = long.groupby(**grouping)["value"]
-    return groups.agg(mean="mean", ci95=confidence_interval, n="count").reset_index()
 
 
 def _shared_notes(runs: pd.DataFrame) -> list[str]:

@@ -5,11 +5,11 @@ from typing import Any
 import nengo
 import numpy as np
 
-from ..motifs.ring.ring import FASTEST
-from ..networks import HeadDirection
-from ..recordings.tracks import DT
-from ..spaces import CyclicSSPSpace
-from .running import LEAD_IN, STRIDE, Bench
+from ...motifs.ring.ring import FASTEST
+from ...networks import HeadDirection
+from ...recordings.tracks import DT
+from ...spaces import CyclicSSPSpace
+from ..running import LEAD_IN, STRIDE, Bench
 
 HEADROOM = 1.05  # of the speed range over the fastest motion in the data
 MIN_RANGE, MAX_RANGE = 1.0, FASTEST / HEADROOM  # rad/s

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import checks
-from ..motifs.tiling import scatter
-from ..recordings import Path2D
-from ..recordings.resampling import smoothed
-from ..recordings.tracks import DT
+from ... import checks
+from ...motifs.tiling import scatter
+from ...recordings import Path2D
+from ...recordings.resampling import smoothed
+from ...recordings.tracks import DT
 
 TURN_SMOOTH = 0.04  # s, for a heading that is taken from the path; it flips where the walker stops
 NOISE_TIME = 0.1  # s over which the size of noise is stated

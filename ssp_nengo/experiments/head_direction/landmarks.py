@@ -3,15 +3,15 @@
 import nengo
 import numpy as np
 
-from .. import checks
-from ..analysis import angle_error, rms
-from ..motifs.wiring import FAST
-from ..networks import Bind, HeadDirection
-from ..recordings import generate_heading
-from ..recordings.tracks import DT, n_steps
+from ... import checks
+from ...analysis import angle_error, rms
+from ...motifs.wiring import FAST
+from ...networks import Bind, HeadDirection
+from ...recordings import generate_heading
+from ...recordings.tracks import DT, n_steps
+from ..result import Result, experiment
+from ..running import LEAD_IN, STRIDE, Bench, as_read
 from .compass import TWO_TURNS, add_compass, add_glimpses, angle_space, run_motion, speed_range
-from .result import Result, experiment
-from .running import LEAD_IN, STRIDE, Bench, as_read
 
 SLOT = 50  # steps for which each row of cues is shown
 HOME, TRIAL = 8, 12  # slots: a cue back to the start and a rest, then the trial

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import checks
-from ..analysis import angle_error, diffusion, turning_gain
-from ..recordings import generate_heading
-from ..recordings.tracks import DT, n_steps
+from ... import checks
+from ...analysis import angle_error, diffusion, turning_gain
+from ...recordings import generate_heading
+from ...recordings.tracks import DT, n_steps
+from ..result import Result, experiment
+from ..running import CUE_STEPS, LEAD_IN, STRIDE, Bench, as_read
 from .compass import TWO_TURNS, add_compass, run_motion
-from .result import Result, experiment
-from .running import CUE_STEPS, LEAD_IN, STRIDE, Bench, as_read
 
 SPEEDS = (2, 5, 10, 30, 90, 180, 360, 540, 720)  # deg/s
 AVERAGED = 0.5  # s at each end of a rest, over which read-out noise is averaged away

@@ -7,19 +7,19 @@ from typing import Any
 import nengo
 import numpy as np
 
-from .. import checks
-from ..analysis import SpikeMap, angle_error, to_pynapple, tuning_curves, tuning_statistics
-from ..extras import require
-from ..motifs.wiring import FAST
-from ..networks import HeadDirection, ThalamicCells
-from ..networks.tuned_cells import THALAMIC_RATE
-from ..recordings import Spikes, Turns, generate_heading, read_heading, read_spikes
-from ..recordings.tracks import DT
-from ..spaces.circular import wrap
+from ... import checks
+from ...analysis import SpikeMap, angle_error, to_pynapple, tuning_curves, tuning_statistics
+from ...extras import require
+from ...motifs.wiring import FAST
+from ...networks import HeadDirection, ThalamicCells
+from ...networks.tuned_cells import THALAMIC_RATE
+from ...recordings import Spikes, Turns, generate_heading, read_heading, read_spikes
+from ...recordings.tracks import DT
+from ...spaces.circular import wrap
+from ..motion import motion
+from ..result import Result, experiment
+from ..running import STRIDE, Bench
 from .compass import add_compass, angle_space, run_motion
-from .motion import motion
-from .result import Result, experiment
-from .running import STRIDE, Bench
 
 FILTER_WINDOW = 0.12  # s of spikes in each cue, at most; with more, the head has moved on
 DOUBT = 5  # cues weaken by this power of the posterior's concentration

@@ -6,14 +6,14 @@ from functools import partial
 import nengo
 import numpy as np
 
-from .. import checks, networks
-from ..analysis import peak_width, rms, side_lobe
-from ..recordings.tracks import n_steps
-from ..spaces import CyclicSSPSpace, HexagonalSSPSpace, RandomSSPSpace, SSPSpace
-from ..spaces.kernels import jinc
+from ... import checks, networks
+from ...analysis import peak_width, rms, side_lobe
+from ...recordings.tracks import n_steps
+from ...spaces import CyclicSSPSpace, HexagonalSSPSpace, RandomSSPSpace, SSPSpace
+from ...spaces.kernels import jinc
+from ..result import Result, experiment
+from ..running import CUE_STEPS, STRIDE, Bench, settled
 from .kernels import similarity_curves
-from .result import Result, experiment
-from .running import CUE_STEPS, STRIDE, Bench, settled
 
 REACH = 4.0  # length scales to each side, over which points lie and kernels are compared
 _LINE, _PLANE = [(-REACH, REACH)], [(-REACH, REACH)] * 2

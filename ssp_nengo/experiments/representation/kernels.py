@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .. import checks
-from ..analysis import rms
-from ..networks import Population
-from ..spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace, unbind
-from .result import Result, experiment
-from .running import Bench, settled
+from ... import checks
+from ...analysis import rms
+from ...networks import Population
+from ...spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace, unbind
+from ..result import Result, experiment
+from ..running import Bench, settled
 
 HOLD, SKIP = 150, 70  # steps that each point is shown, and skipped of those
 N_POINTS = 4

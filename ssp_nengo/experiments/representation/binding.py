@@ -5,12 +5,12 @@ from collections.abc import Callable
 import nengo
 import numpy as np
 
-from .. import checks
-from ..analysis import rms
-from ..networks import Bind
-from ..spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace
-from .result import Result, experiment
-from .running import Bench, settled
+from ... import checks
+from ...analysis import rms
+from ...networks import Bind
+from ...spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace
+from ..result import Result, experiment
+from ..running import Bench, settled
 
 HOLD, SKIP, N_PAIRS = 150, 70, 12
 FRACTIONS = (1 / 8, 1 / 4, 1 / 2, 1)  # of the largest budget

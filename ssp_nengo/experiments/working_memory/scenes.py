@@ -6,13 +6,13 @@ from typing import NamedTuple
 import nengo
 import numpy as np
 
-from .. import checks
-from ..motifs.wiring import FAST
-from ..networks import Bind, Cleanup
-from ..spaces import RandomSSPSpace, SSPSpace, make_unitary, normalize, unbind
-from ..spaces import bind as convolve
-from .result import Result, experiment
-from .running import Bench, settled
+from ... import checks
+from ...motifs.wiring import FAST
+from ...networks import Bind, Cleanup
+from ...spaces import RandomSSPSpace, SSPSpace, make_unitary, normalize, unbind
+from ...spaces import bind as convolve
+from ..result import Result, experiment
+from ..running import Bench, settled
 
 SSP_DIM, LIMIT, N_SYMBOLS = 512, 5.0, 32
 SIZES = np.arange(2, 25, 2)

@@ -7,15 +7,15 @@ from typing import Any
 import nengo
 import numpy as np
 
-from .. import checks, networks
-from ..analysis import angle_error, rms
-from ..recordings import Turns, generate_heading, read_heading
-from ..recordings.tracks import DT
-from ..spaces.circular import wrap
+from ... import checks, networks
+from ...analysis import angle_error, rms
+from ...recordings import Turns, generate_heading, read_heading
+from ...recordings.tracks import DT
+from ...spaces.circular import wrap
+from ..motion import motion
+from ..result import Result, experiment
+from ..running import CUE_STEPS, STRIDE, Bench, as_read
 from .compass import add_compass, add_glimpses, run_motion
-from .motion import motion
-from .result import Result, experiment
-from .running import CUE_STEPS, STRIDE, Bench, as_read
 
 RASTER_CELLS = 60
 BUMP_ANGLES, BUMP_COLUMNS = 72, 2000  # the similarity picture's size

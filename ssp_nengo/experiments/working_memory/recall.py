@@ -3,14 +3,14 @@
 import nengo
 import numpy as np
 
-from .. import checks
-from ..analysis import angle_error, rms
-from ..motifs.wiring import FAST
-from ..networks import Bind, Memory
-from ..recordings.tracks import n_steps
-from ..spaces import CyclicSSPSpace, SSPSpace, binding_matrix, make_unitary
-from .result import Result, experiment
-from .running import CUE_STEPS, Bench, settled
+from ... import checks
+from ...analysis import angle_error, rms
+from ...motifs.wiring import FAST
+from ...networks import Bind, Memory
+from ...recordings.tracks import n_steps
+from ...spaces import CyclicSSPSpace, SSPSpace, binding_matrix, make_unitary
+from ..result import Result, experiment
+from ..running import CUE_STEPS, Bench, settled
 
 PERIODS = {"hue": 360.0, "orientation": 180.0}
 SSP_DIM, MAX_ITEMS = 128, 8

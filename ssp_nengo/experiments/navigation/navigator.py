@@ -5,13 +5,13 @@ from typing import Any
 import nengo
 import numpy as np
 
-from ..motifs.wiring import FAST
-from ..networks import GridCells, LandmarkMap, PathIntegrator, PlaceCells, Pose
-from ..recordings import Path2D
-from ..spaces import CyclicSSPSpace, SSPSpace
+from ...motifs.wiring import FAST
+from ...networks import GridCells, LandmarkMap, PathIntegrator, PlaceCells, Pose
+from ...recordings import Path2D
+from ...spaces import CyclicSSPSpace, SSPSpace
+from ..running import LEAD_IN, STRIDE, Bench, settled
 from .compass import HEADROOM, run_motion, speed_range
 from .odometry import LOOK, Odometry, sightings
-from .running import LEAD_IN, STRIDE, Bench, settled
 
 CORRECTING_HEADROOM = 1.5  # of the speed range over the fastest motion, where landmarks correct it
 VIEW = 0.3  # of the path's extent, within which a landmark is seen

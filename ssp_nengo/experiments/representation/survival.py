@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import checks
-from ..analysis import NoiseLaw, confidence_interval, rms
+from ... import checks
+from ...analysis import NoiseLaw, confidence_interval, rms
+from ...sweeps.summary import summarise
+from ..result import Result, plain
+from ..sweeping import run_all
 from .kernel_trial import KERNELS, STAGES, TASKS, kernel_trial
-from .result import Result, plain
-from .sweeping import run_all, summarise
 
 STRESSES: dict[str, tuple[float, ...]] = {
     "neurons": (180, 500, 1500),

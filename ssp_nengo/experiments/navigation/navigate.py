@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import checks
-from ..analysis import angle_error, gridness, rate_maps, rms
-from ..extras import require
-from ..recordings import Path2D, generate_path, read_path
-from ..recordings.tracks import DT
-from ..spaces import HexagonalSSPSpace, SSPSpace, normalize
-from .motion import motion
+from ... import checks
+from ...analysis import angle_error, gridness, rate_maps, rms
+from ...extras import require
+from ...recordings import Path2D, generate_path, read_path
+from ...recordings.tracks import DT
+from ...spaces import HexagonalSSPSpace, SSPSpace, normalize
+from ..motion import motion
+from ..result import Result, experiment
+from ..running import STRIDE, as_read
 from .navigator import Navigator, ground
 from .odometry import odometry, scatter_landmarks
-from .result import Result, experiment
-from .running import STRIDE, as_read
 
 MODES = ("velocity", "pose", "landmarks")
 SSP_DIM = 55  # nine grid modules

@@ -1,0 +1,1 @@
+"""Experiments on head direction."""
