@@ -9,8 +9,8 @@ from ...motifs.wiring import FAST
 from ...networks import GridCells, LandmarkMap, PathIntegrator, PlaceCells, Pose
 from ...recordings import Path2D
 from ...spaces import CyclicSSPSpace, SSPSpace
+from ..head_direction.compass import HEADROOM, run_motion, speed_range
 from ..running import LEAD_IN, STRIDE, Bench, settled
-from .compass import HEADROOM, run_motion, speed_range
 from .odometry import LOOK, Odometry, sightings
 
 CORRECTING_HEADROOM = 1.5  # of the speed range over the fastest motion, where landmarks correct it
