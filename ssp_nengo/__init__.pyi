@@ -1,4 +1,5 @@
 from . import analysis as analysis
+from . import circuit as circuit
 from . import experiments as experiments
 from . import gui as gui
 from . import loihi as loihi
@@ -7,6 +8,8 @@ from . import recordings as recordings
 from . import spa as spa
 from . import spaces as spaces
 from . import views as views
+from .circuit import STRESSES as STRESSES
+from .circuit import Stress as Stress
 from .simulator import Simulator as Simulator
 from .spaces import CyclicSSPSpace as CyclicSSPSpace
 from .spaces import HexagonalSSPSpace as HexagonalSSPSpace

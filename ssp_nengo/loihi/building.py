@@ -13,6 +13,7 @@ from nengo.exceptions import BuildError
 from nengo_loihi.passthrough import base_obj
 
 from ..motifs.wiring import FAST, SSPNetwork
+from .flaws import Flaws
 from .substrate import Loihi
 
 # Expected of our networks' designs; `check` warns where they would matter in a user's own.
@@ -30,12 +31,19 @@ _CORE_LIMITS = {
 class Model(nengo_loihi.builder.Model):
     """nengo-loihi's model, with every connection seeded and every failure explained."""
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.flaws = Flaws(self)
+
     def build(self, obj: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(obj, nengo.Connection) and self.seeds.get(obj, 0) is None:
             # A connection that replaces a pass-through node; it would be seeded at random.
             self.seeds[obj] = self.seeds[base_obj(obj.pre)]
         try:
-            return super().build(obj, *args, **kwargs)
+            self.flaws.hide(obj)
+            built = super().build(obj, *args, **kwargs)
+            self.flaws.spoil(obj)
+            return built
         except (AssertionError, NotImplementedError) as error:
             raise BuildError(f"nengo-loihi cannot build {obj}: {_advice(obj, error)}") from error
         except BuildError as error:

@@ -1,6 +1,7 @@
 """nengo-loihi's simulator, faster and more talkative about the chip's limits."""
 
 import warnings
+from contextlib import nullcontext
 from typing import Any
 
 import nengo
@@ -39,8 +40,8 @@ class Simulator(nengo_loihi.Simulator):
             raise BuildError(f"the on-chip networks are fitted for dt=0.001, got dt={dt}")
         if seed is None and network.seed is not None:
             seed = network.seed + 1
-        with quietly():
-            model = model or Model(dt=float(dt), label=f"{network}, dt={dt:f}")
+        model = model or Model(dt=float(dt), label=f"{network}, dt={dt:f}")
+        with quietly(), model.flaws.hidden() if isinstance(model, Model) else nullcontext():
             super().__init__(network, dt, seed, model, target=target, **kwargs)
 
         for name in {"host_pre", "host"} & set(self.sims):

@@ -1,10 +1,10 @@
 """Spiking Nengo networks. In each, ``n_neurons`` is the budget of the whole network."""
 
+from ..motifs.damage import add_noise, lesion, quantize
 from ..motifs.tiling import encoders, eval_points
 from ..motifs.wiring import connect
 from .bind import Bind
 from .cleanup import Cleanup
-from .damage import add_noise, lesion, quantize
 from .decode import Decode
 from .encode import Encode
 from .head_direction import HeadDirection

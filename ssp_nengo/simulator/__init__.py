@@ -1,5 +1,6 @@
 """A compiled, drop-in `nengo.Simulator` for any Nengo model."""
 
-from .simulator import Simulator
+import lazy_loader
 
-__all__ = ["Simulator"]
+# Networks use `operators`, and should not wait for Numba to do so.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

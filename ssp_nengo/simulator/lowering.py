@@ -13,7 +13,7 @@ from nengo.builder.probe import SimProbe
 from nengo.builder.processes import SimProcess
 from nengo.synapses import LinearFilter
 
-from . import machine
+from . import machine, operators
 from .memory import Memory
 
 Code = list[tuple[int, ...]]
@@ -147,6 +147,20 @@ def _filter(op: SimProcess, memory: Memory, dt: float) -> Code | None:
     return advance + emit if isinstance(step, LinearFilter.NoD) else emit + advance
 
 
+def _direct(opcode: int, op: Operator, memory: Memory, *constants: float) -> Code:
+    fields = [*map(memory.address, op.operands)]
+    if constants:
+        fields.append(memory.constants(*constants))
+    return [(opcode, op.operands[0].size, *fields)]
+
+
+def _steady_rates(op: operators.SteadyRates, memory: Memory, dt: float) -> Code | None:
+    kind = op.kind
+    if type(kind).rates is not nengo.LIFRate.rates:
+        return None
+    return _direct(machine.LIF_RATE, op, memory, kind.tau_rc, kind.tau_ref, kind.amplitude)
+
+
 _RULES: dict[type, Callable[..., Code | None]] = {
     ops.Reset: _reset,
     ops.Copy: _copy,
@@ -156,4 +170,9 @@ _RULES: dict[type, Callable[..., Code | None]] = {
     ops.SparseDotInc: _sparse,
     SimNeurons: _neurons,
     SimProcess: _filter,
+    operators.Seed: lambda op, memory, dt: [],
+    operators.AddNoise: lambda op, memory, dt: _direct(machine.NOISE, op, memory, op.scale),
+    operators.SteadyRates: _steady_rates,
+    operators.RandomSpikes: lambda op, memory, dt: _direct(machine.RANDOM_SPIKES, op, memory, dt),
+    operators.ScaleUntil: lambda op, memory, dt: _direct(machine.SCALE_UNTIL, op, memory),
 }

@@ -31,11 +31,16 @@ from typing import Any
 import numpy as np
 from numba import njit, uint64
 
+from . import draws
+from .draws import QUANTILE_BITS, QUANTILES, UNIFORM_BITS
+
 FILL, COPY, ADD, GATHER, SCALE, MULTIPLY, ROWS, COLUMNS, SPARSE = range(9)
 LOWPASS, LIF, SPIKING_RELU, PLAY, RECORD = range(9, 14)
+NOISE, LIF_RATE, RANDOM_SPIKES, SCALE_UNTIL = range(14, 18)
 WIDTH = 8  # fields in an instruction
 #: For the elementwise opcodes, how many fields from ``y`` on are vectors of `n` elements.
 N_VECTORS = {FILL: 1, COPY: 2, ADD: 2, SCALE: 2, MULTIPLY: 3, LOWPASS: 3, LIF: 4, SPIKING_RELU: 3}
+N_VECTORS |= {NOISE: 2, LIF_RATE: 2, RANDOM_SPIKES: 3, SCALE_UNTIL: 4}
 
 SERIES_LIMIT = 0.11  # of dt / tau_rc: up to here the series below are exact in double precision
 TINY = 1e-290  # filters stop decaying here, as subnormal numbers are slow on many processors
@@ -131,6 +136,26 @@ def _lif(
         m[refractory + i] = tau_ref + dt + tau_rc * lag if spiked else rest
 
 
+_scramble = _exact(draws.scramble)
+
+
+@_exact
+def _bits(x: float) -> Address:
+    return np.float64(x).view(np.uint64)
+
+
+@_exact
+def _log_of_any_ratio(top: float, bottom: float) -> float:
+    """``log(top / bottom)`` for ``top >= bottom > 0``. Whole octaves are read from the bits."""
+    octaves = (_bits(top) - _bits(bottom) + (U1 << uint64(51))) >> uint64(52)
+    bottom = np.uint64(_bits(bottom) + (octaves << uint64(52))).view(np.float64)
+    z = (top - bottom) / (top + bottom)
+    total = 0.0
+    for k in range(21, 0, -2):
+        total = total * (z * z) + 2 / k
+    return np.int32(octaves) * math.log(2) + z * total
+
+
 @njit(
     "void(uint64[:, ::1], float64[::1], uint64[::1], uint64[::1], int64, int64)",
     nogil=True,
@@ -197,3 +222,26 @@ def execute(
                     value = m[a + uint64(i)] + max(m[x + uint64(i)], 0.0) * dt
                     spikes = np.floor(value)
                     m[y + uint64(i)], m[a + uint64(i)] = height * spikes, value - spikes
+            elif op == NOISE:
+                now, scale = _scramble(_bits(m[a]) + _bits(m[b])), m[c]
+                for i in range(n):
+                    r = _scramble(_bits(m[x + uint64(i)]) + now)
+                    low, high = r & uint64(2**QUANTILE_BITS - 1), r >> uint64(64 - QUANTILE_BITS)
+                    m[y + uint64(i)] += scale * (QUANTILES[low] + QUANTILES[high])
+            elif op == LIF_RATE:
+                tau_rc, tau_ref, height = m[a], m[a + U1], m[a + U2]
+                for i in range(n):
+                    value = m[x + uint64(i)]
+                    rate = height / (tau_ref + tau_rc * _log_of_any_ratio(value, value - 1))
+                    m[y + uint64(i)] = rate if value > 1 else 0.0
+            elif op == RANDOM_SPIKES:
+                now, dt = _scramble(_bits(m[b]) + _bits(m[c])), m[code[line, 7]]
+                for i in range(n):
+                    r = _scramble(_bits(m[a + uint64(i)]) + now) >> uint64(64 - UNIFORM_BITS)
+                    chance = m[x + uint64(i)] * dt
+                    m[y + uint64(i)] = np.floor(chance + r / 2**UNIFORM_BITS) * (1 / dt)
+            elif op == SCALE_UNTIL:
+                time = m[c]
+                for i in range(n):
+                    value = m[x + uint64(i)] * m[a + uint64(i)]
+                    m[y + uint64(i)] = value if time <= m[b + uint64(i)] else 0.0

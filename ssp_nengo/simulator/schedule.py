@@ -12,6 +12,8 @@ from nengo.synapses import LinearFilter, Triangle
 from nengo.utils.graphs import reverse_edges, toposort
 from nengo.utils.simulator import operator_dependency_graph
 
+from .operators import Plain
+
 Task = TypeVar("Task")
 
 _DETERMINISTIC = [kind.make_step for kind in (LinearFilter, Triangle, PresentInput, Piecewise)]
@@ -46,7 +48,7 @@ def draws_seed(op: Operator) -> bool:
     if isinstance(op, SimProcess):
         fixed = type(op.process).make_step in _DETERMINISTIC
         return op.process.seed is None and not fixed
-    return not type(op).__module__.startswith("nengo.builder.")
+    return not isinstance(op, Plain) and not type(op).__module__.startswith("nengo.builder.")
 
 
 class _OrderedOperators(dict):

@@ -1,0 +1,5 @@
+"""A written network as cells and synapses, and the stresses that they can be put under."""
+
+from .stress import STRESSES, Stress
+
+__all__ = ["STRESSES", "Stress"]

@@ -1,0 +1,162 @@
+"""Damage to any Nengo network, done after it is written and before it is simulated."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import nengo
+import numpy as np
+from nengo.dists import Distribution
+from nengo.ensemble import Neurons
+from nengo.params import IntParam, Parameter
+from nengo.solvers import NoSolver, Solver
+
+from .. import checks
+from .imperfect import Flaw, add_flaw
+
+
+def lesion(
+    network: nengo.Network, fraction: float, seed: int | None = None, *, start: float = 0.0
+) -> None:
+    """Kill a random `fraction` of each ensemble's neurons. Nothing is refitted.
+
+    Parameters
+    ----------
+    network : nengo.Network
+    fraction : float
+        From 0 to 1.
+    seed : int, optional
+        Chooses the cells. By default the network's seed does.
+    start : float
+        The time of death, in s. From then on they are silent, in probes as well.
+
+    Examples
+    --------
+    >>> with nengo.Network(seed=0) as model:
+    ...     cells = nengo.Ensemble(100, 1)
+    >>> lesion(model, 0.2)
+    >>> with nengo.Simulator(model, progress_bar=False) as sim:
+    ...     print(np.sum(sim.data[cells.neurons].death == 0))
+    20
+    """
+    flaw = Flaw(share("fraction", fraction), checks.positive("start", start, or_zero=True))
+    afflict(network, lambda ensemble: flaw, seed)
+
+
+def add_noise(network: nengo.Network, size: float, seed: int | None = None) -> None:
+    """Inject white current noise into every neuron. Loihi does not support it.
+
+    Parameters
+    ----------
+    network : nengo.Network
+    size : float
+        The standard deviation over a 1 ms step, in threshold currents.
+    seed : int, optional
+        Fixes the noise. By default it follows the network's and the simulator's seeds.
+
+    Examples
+    --------
+    >>> add_noise(nengo.networks.EnsembleArray(50, 2), 3.0)
+    """
+    flaw = Flaw(noise=checks.positive("size", size, or_zero=True))
+    afflict(network, lambda ensemble: flaw, seed)
+
+
+def quantize(network: nengo.Network, bits: int) -> None:
+    """Round each connection's weights from neurons, or its decoders, to `bits` bits.
+
+    With ``step = max|w| / (2 ** (bits - 1) - 1)``, each becomes ``step * round(w / step)``.
+
+    Parameters
+    ----------
+    network : nengo.Network
+    bits : int
+        At least 2, as one is the sign.
+
+    Examples
+    --------
+    >>> quantize(nengo.networks.EnsembleArray(50, 2), bits=4)
+    """
+    bits = checks.whole("bits", bits, least=2)
+    ensembles = set(_ensembles(network))
+    for conn in network.all_connections:
+        transform = conn.transform
+        if conn.pre_obj in ensembles:
+            conn.solver = _rounded_solver(conn.solver, bits)
+        elif isinstance(conn.pre_obj, Neurons) and hasattr(transform, "init"):
+            conn.transform = _rounded_transform(transform, bits)
+
+
+def share(name: str, value: float) -> float:
+    """A number from 0 to 1."""
+    if checks.positive(name, value, or_zero=True) > 1:
+        raise ValueError(f"{name} must be from 0 to 1, got {value}")
+    return float(value)
+
+
+def afflict(
+    network: nengo.Network, flaw_of: Callable[[nengo.Ensemble], Flaw], seed: int | None
+) -> None:
+    """Give each ensemble its flaw. A `seed` is split among them."""
+    flaws = {ensemble: flaw_of(ensemble) for ensemble in _ensembles(network)}
+    rng = None if seed is None else np.random.default_rng(checks.whole("seed", seed, least=0))
+    for ensemble, flaw in flaws.items():
+        if flaw != Flaw():
+            add_flaw(ensemble, replace(flaw, seed=rng and int(rng.integers(2**63))))
+
+
+def _ensembles(network: nengo.Network) -> list[nengo.Ensemble]:
+    ensembles = network.all_ensembles if isinstance(network, nengo.Network) else []
+    if found := [ens for ens in ensembles if not isinstance(ens.neuron_type, nengo.Direct)]:
+        return found
+    raise ValueError(f"network must be a nengo.Network that holds neurons, got {network}")
+
+
+def _rounded(weights: np.ndarray, bits: int) -> np.ndarray:
+    step = np.abs(weights).max() / (2 ** (bits - 1) - 1)
+    return np.round(weights / (step or 1)) * step
+
+
+def _rounded_transform(transform: Any, bits: int) -> Any:
+    init = transform.init
+    if isinstance(transform, nengo.Sparse):
+        matrix = init.allocate() if hasattr(init, "allocate") else init
+        matrix = matrix.tocoo()
+        places = np.column_stack([matrix.row, matrix.col])
+        return nengo.Sparse(transform.shape, places, _rounded(matrix.data, bits))
+    if not isinstance(transform, nengo.Dense):
+        raise ValueError(f"only Dense and Sparse weights can be rounded, got {transform}")
+    init = _RoundedSamples(init, bits) if isinstance(init, Distribution) else _rounded(init, bits)
+    return nengo.Dense(transform.shape, init)
+
+
+def _rounded_solver(solver: Solver, bits: int) -> Solver:
+    if not isinstance(solver, NoSolver):
+        return _RoundedSolution(solver, bits)
+    values = None if solver.values is None else _rounded(solver.values, bits)
+    return NoSolver(values, solver.weights)
+
+
+class _RoundedSamples(Distribution):
+    exact = Parameter("exact", readonly=True)
+    bits = IntParam("bits")
+
+    def __init__(self, exact: Distribution, bits: int) -> None:
+        super().__init__()
+        self.exact, self.bits = exact, bits
+
+    def sample(self, n: int, d: int | None = None, rng: Any = np.random) -> np.ndarray:
+        return _rounded(self.exact.sample(n, d, rng), self.bits)
+
+
+class _RoundedSolution(Solver):
+    exact = nengo.solvers.SolverParam("exact")
+    bits = IntParam("bits")
+
+    def __init__(self, exact: Solver, bits: int) -> None:
+        super().__init__(weights=exact.weights)
+        self.exact, self.bits, self.compositional = exact, bits, exact.compositional
+
+    def __call__(self, A: np.ndarray, Y: np.ndarray, rng: Any = np.random) -> tuple:
+        weights, report = self.exact(A, Y, rng=rng)
+        return _rounded(weights, self.bits), report
