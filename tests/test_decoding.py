@@ -96,3 +96,15 @@ def test_wide_bounds_are_searched_in_tiles_up_to_a_limit(rng):
     np.testing.assert_allclose(space.decode(space.encode(x)), x, atol=1e-6, rtol=0)
     with pytest.raises(ValueError, match="narrow the bounds"):
         ssp.RandomSSPSpace(3, 64, bounds=[(0, 1000)] * 3).decode(np.ones(64))
+
+
+@pytest.mark.parametrize("kind", [ssp.RandomSSPSpace, ssp.HexagonalSSPSpace])
+@pytest.mark.parametrize(("n_axes", "ssp_dim"), [(1, 64), (2, 55), (2, 256)])
+def test_chance_is_what_unrelated_vectors_reach(kind, n_axes, ssp_dim, rng):
+    space = kind(n_axes, ssp_dim, bounds=[(-3, 3)] * n_axes, seed=0)
+    inside = space.encode(points_in(space, rng, 2000))
+    random = ssp.normalize(rng.normal(size=(1500, ssp_dim)))
+    far = space.encode(rng.uniform(50, 5000, (1500, n_axes)))
+    reached = max(np.quantile((v @ inside.T).max(axis=1), 0.99) for v in (random, far))
+    assert space.chance() == pytest.approx(reached, rel=0.12)
+    assert space.chance(0.1) < space.chance() < space.chance(1e-4)

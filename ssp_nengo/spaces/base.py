@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from . import chance
 from .circular import wrap
 from .decoding import Decoder, Match, Peaks
 from .sampling import n_pairs
@@ -181,6 +182,35 @@ class SSPSpace:
         """Raise an error unless the space is one cyclic axis."""
         if self.domain_dim != 1 or not self.cyclic.all():
             raise ValueError(f"space must be one cyclic axis, got {self}")
+
+    def chance(self, probability: float = 0.01) -> float:
+        """The similarity that an unrelated unit vector reaches somewhere within the bounds.
+
+        Unrelated vectors are random ones, and the SSPs of points far outside the bounds. A match
+        below this level says nothing, so it is the threshold of a cleanup or a display.
+
+        Parameters
+        ----------
+        probability : float
+            How often such a vector may pass the level.
+
+        Returns
+        -------
+        float
+            At most 1, which means that the space nearly repeats: raise `ssp_dim`.
+
+        Examples
+        --------
+        >>> import ssp_nengo as ssp
+        >>> round(ssp.RandomSSPSpace(2, 256, bounds=[(-3, 3)] * 2, seed=0).chance(), 1)
+        0.3
+        """
+        if not 0 < checks.positive("probability", probability) < 0.5:
+            raise ValueError(f"probability must be below 0.5, got {probability}")
+        extent = np.ptp(self.require_bounds("the chance level"), axis=1)
+        z = chance.deviations(self.spectrum, extent, probability)
+        level = chance.of_random_vector(self.ssp_dim, z)
+        return level if self.cyclic.all() else max(level, chance.of_far_point(self.spectrum, z))
 
     @cached_property
     def _decoder(self) -> Decoder:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import chance
 from .batches import chunks, cis
 from .circular import wrap
 from .spectrum import Spectrum
@@ -64,7 +65,7 @@ class Decoder:
             self.tile[np.argmax(self.tile)] = (self.tile.max() + 1) // 2
         self.nodes = np.indices(tuple(self.tile)).reshape(len(bounds), -1).T.astype(float)
         self.table = cis(self.nodes @ self.w.T).view(float).astype(np.float32)
-        self.chance = _chance(spectrum.shares, FALSE_ALARM / self.shape.prod())
+        self.chance = chance.of_random_phases(spectrum.shares, FALSE_ALARM / self.shape.prod())
 
     def match(self, vectors: np.ndarray) -> Match:
         """See `SSPSpace.match`."""
@@ -242,18 +243,6 @@ class Decoder:
                     c[rows], self.w, shares, x[rows, :n], weight[rows, :n]
                 )
         return x, weight
-
-
-def _chance(shares: np.ndarray, probability: float) -> float:
-    """The similarity that random phases pass so seldom, by Chernoff's bound; at most 0.99."""
-    from scipy.special import i0e, i1e
-
-    weights, counts = np.unique(shares / shares.sum(), return_counts=True)
-    tilts = np.geomspace(1, 1e4, 200)
-    tilted = np.outer(tilts, weights)
-    level = i1e(tilted) / i0e(tilted) @ (counts * weights)
-    surprise = tilts * (level - 1) - np.log(i0e(tilted)) @ counts
-    return min(0.99, float(np.interp(-np.log(probability), surprise, level)))
 
 
 def _best_of_each(owner: np.ndarray, score: np.ndarray) -> np.ndarray:

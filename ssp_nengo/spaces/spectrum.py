@@ -33,9 +33,10 @@ class Spectrum:
         signs = np.sign(keys[np.arange(len(keys)), np.argmax(keys != 0, axis=1)])
         self._bins = np.flatnonzero(signs)
         self._signs = signs[self._bins]
-        _, first, self._members, counts = np.unique(
+        _, first, members, counts = np.unique(
             keys[self._bins] * self._signs[:, None] + 0.0, True, True, True, axis=0
         )
+        self._members = members.ravel()  # NumPy 2.0.0 gives it a second axis
         self._half = np.ascontiguousarray(half.T)
         self.frequencies = (half[self._bins] * self._signs[:, None])[first] + 0.0
         self.shares = 2 * counts / self.ssp_dim
