@@ -15,6 +15,7 @@ from nengo_loihi.passthrough import base_obj
 from ..motifs.wiring import FAST, SSPNetwork
 from .flaws import Flaws
 from .substrate import Loihi
+from .watching import Watchers
 
 # Expected of our networks' designs; `check` warns where they would matter in a user's own.
 _EXPECTED = (
@@ -33,9 +34,15 @@ class Model(nengo_loihi.builder.Model):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.flaws = Flaws(self)
+        self.flaws, self.watchers = Flaws(self), Watchers(self)
 
     def build(self, obj: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.toplevel is not None:
+            return self._build(obj, *args, **kwargs)
+        with self.flaws.hidden(), self.watchers.hidden(obj):
+            return self._build(obj, *args, **kwargs)
+
+    def _build(self, obj: Any, *args: Any, **kwargs: Any) -> Any:
         if isinstance(obj, nengo.Connection) and self.seeds.get(obj, 0) is None:
             # A connection that replaces a pass-through node; it would be seeded at random.
             self.seeds[obj] = self.seeds[base_obj(obj.pre)]
@@ -43,6 +50,7 @@ class Model(nengo_loihi.builder.Model):
             self.flaws.hide(obj)
             built = super().build(obj, *args, **kwargs)
             self.flaws.spoil(obj)
+            self.watchers.notice(obj)
             return built
         except (AssertionError, NotImplementedError) as error:
             raise BuildError(f"nengo-loihi cannot build {obj}: {_advice(obj, error)}") from error

@@ -3,10 +3,12 @@
 import copy
 import warnings
 from collections import ChainMap
+from functools import partial
 from typing import Any
 
 import nengo
 import numpy as np
+from nengo.builder import Signal
 from nengo.builder.operator import DotInc
 from nengo_loihi.builder.inputs import HostReceiveProcess, HostSendProcess
 from nengo_loihi.simulator import StepRunner
@@ -15,13 +17,19 @@ from ..simulator import Simulator
 from ..simulator.feeds import Play
 
 
-class _Outbox:
-    """Stands for a probe of what a node sends to the chip, and queues it for nengo-loihi."""
+class Tap:
+    """Stands for a probe of a host's signal, and queues its samples as nengo-loihi does."""
 
     sample_every = None
 
     def __init__(self) -> None:
         self.queue: list[tuple[float, np.ndarray]] = []
+
+    def take(self) -> np.ndarray:
+        """The samples so far, which leave the queue."""
+        samples = np.array([x for _, x in self.queue])
+        self.queue.clear()
+        return samples
 
 
 class Host(Simulator):
@@ -35,31 +43,42 @@ class Host(Simulator):
 
     python_operators = (DotInc,)  # another rounding could move an input spike by a step
 
-    def __init__(self, model: nengo.builder.Model, seed: int | None) -> None:
-        self.outboxes: dict[int, _Outbox] = {}
+    def __init__(
+        self, model: nengo.builder.Model, seed: int | None, taps: dict[Tap, Signal]
+    ) -> None:
+        self.outboxes: dict[int, Tap] = {}
         self.receivers: dict[int, Any] = {}
         operators, model = model.operators, copy.copy(model)
         model.operators, model.probes = [], list(model.probes)
         for op in operators:
             process = getattr(op, "process", None)
             if isinstance(process, HostSendProcess):
-                self.outboxes[id(process)] = outbox = _Outbox()
-                model.probes.append(outbox)
-                model.sig[outbox]["in"] = op.input
+                self.outboxes[id(process)] = outbox = Tap()
+                taps[outbox] = op.input
             elif isinstance(process, HostReceiveProcess):
                 self.receivers[id(process)] = receiver = process.EmptyQueueStep(op.output.size)
-                model.operators.append(Play(op.output, op.t, receiver))
+                model.operators.append(
+                    Play(op.output, model.step, partial(_received, receiver, model.dt))
+                )
             else:
                 model.operators.append(op)
+        self._taps = taps
+        for tap, signal in taps.items():
+            model.probes.append(tap)
+            model.sig[tap]["in"] = signal
         super().__init__(None, model.dt, seed, model, progress_bar=False, optimize=False)
 
     def _advance(self, steps: int) -> int:
         steps = super()._advance(steps)
         times = [self.dt * (self.n_steps - k) for k in reversed(range(steps))]
-        for outbox in self.outboxes.values():
-            outbox.queue += zip(times, self._sim_data[outbox])
-            self._sim_data[outbox].clear()
+        for tap in self._taps:
+            tap.queue += zip(times, self._sim_data[tap])
+            self._sim_data[tap].clear()
         return steps
+
+
+def _received(receiver: Any, dt: float, steps: np.ndarray) -> np.ndarray:
+    return np.array([receiver(time) for time in (steps * dt).tolist()])
 
 
 class Runner(StepRunner):

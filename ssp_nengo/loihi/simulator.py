@@ -1,7 +1,6 @@
 """nengo-loihi's simulator, faster and more talkative about the chip's limits."""
 
 import warnings
-from contextlib import nullcontext
 from typing import Any
 
 import nengo
@@ -12,6 +11,7 @@ from .building import Model, check, quietly
 from .hosts import Host, Runner
 from .hot_loops import HotLoops
 from .usage import CORES_PER_CHIP, Usage
+from .watching import Watchers
 
 BATCH = 500  # steps whose inputs and spikes are held at once
 
@@ -41,12 +41,14 @@ class Simulator(nengo_loihi.Simulator):
         if seed is None and network.seed is not None:
             seed = network.seed + 1
         model = model or Model(dt=float(dt), label=f"{network}, dt={dt:f}")
-        with quietly(), model.flaws.hidden() if isinstance(model, Model) else nullcontext():
+        with quietly():
             super().__init__(network, dt, seed, model, target=target, **kwargs)
 
+        self._watchers = model.watchers if isinstance(model, Model) else Watchers(model)
         for name in {"host_pre", "host"} & set(self.sims):
             self.sims[name].close()
-            self.sims[name] = Host(self.sims[name].model, seed)
+            host = self.sims[name].model
+            self.sims[name] = Host(host, seed, self._watchers.taps(host))
         self._runner = Runner(self.model, self.sims, self.precompute, self.timers)
         self._loops = HotLoops(self.sims["emulator"]) if target == "sim" else None
         self._spike_counts = self.sims["emulator"].compartment.spike_count if self._loops else None
@@ -60,7 +62,14 @@ class Simulator(nengo_loihi.Simulator):
         """Advance by `steps` steps."""
         batch = BATCH if "emulator" in self.sims else max(steps, 1)
         for start in range(0, steps, batch):
-            super().run_steps(min(batch, steps - start))
+            super().run_steps(n_steps := min(batch, steps - start))
+            chip = self.sims["loihi" if self.target == "loihi" else "emulator"]
+            self._watchers.check(n_steps, chip.collect_probe_output)
+
+    def close(self) -> None:
+        """Free the simulation's memory. Probe data stays readable."""
+        super().close()
+        self._watchers.close()
 
     def usage(self) -> Usage:
         """The cores, neurons and synapse memory that the model takes, and its activity so far."""

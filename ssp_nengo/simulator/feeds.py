@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from nengo.builder import Operator, Signal
@@ -10,22 +9,20 @@ from nengo.builder.operator import TimeUpdate
 from nengo.builder.processes import SimProcess
 from nengo.processes import Piecewise, PresentInput, WhiteSignal
 
+from .operators import Plain
+
 Feed = Callable[[np.ndarray], np.ndarray]  # step numbers to the signal's value at each
 
 
-class Play(Operator):
-    """Sets `output` from a function of the time, which may be called ahead of the simulation."""
+class Play(Plain):
+    """Sets `output` from a `Feed`, which may be called ahead of the simulation."""
 
-    def __init__(self, output: Signal, time: Signal, function: Callable[[float], Any]) -> None:
-        super().__init__()
-        self.function = function
-        self.sets, self.reads = [output], [time]
-        self.incs: list[Signal] = []
-        self.updates: list[Signal] = []
+    def __init__(self, output: Signal, step: Signal, feed: Feed) -> None:
+        super().__init__(sets=[output], reads=[step])
+        self.feed = feed
 
-    def make_step(self, signals: Any, dt: float, rng: Any) -> Callable[[], None]:
-        output, time = signals[self.sets[0]], signals[self.reads[0]]
-        return lambda: np.copyto(output, self.function(time.item()))
+    def apply(self, dt: float, output: np.ndarray, step: np.ndarray) -> None:
+        output[...] = self.feed(step[None])[0]
 
 
 def fed_signals(op: Operator) -> list[Signal]:
@@ -49,7 +46,7 @@ def make_feeds(op: Operator, step: Callable[[], None], dt: float) -> list[Feed]:
     if type(op) is TimeUpdate:
         return [lambda steps: steps[:, None], lambda steps: steps[:, None] * dt]
     if type(op) is Play:
-        return [lambda steps: np.array([op.function(time) for time in (steps * dt).tolist()])]
+        return [op.feed]
     process = op.process
     if type(process) is WhiteSignal:
         # The signal is drawn when the step is made, and only its closure keeps it.

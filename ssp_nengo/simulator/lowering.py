@@ -24,7 +24,7 @@ MIN_COLUMN = 16  # shorter columns do not fill the vector registers, so rows are
 
 def lower(op: Operator, memory: Memory, dt: float) -> Code | None:
     """The instructions that do what `op` does, or None. Subclasses may differ, so they get None."""
-    if type(op) is SimProbe:
+    if type(op) in (SimProbe, operators.Watch):
         return []
     rule = _RULES.get(type(op))
     if rule is None or any(signal.dtype != np.float64 for signal in op.all_signals):

@@ -100,3 +100,25 @@ class ScaleUntil(Plain):
     def apply(self, dt: float, output: np.ndarray, *inputs: np.ndarray) -> None:
         x, scale, end, time = inputs
         output[:] = np.where(time <= end, x * scale, 0)
+
+
+class Watch(Plain):
+    """Shows `x` at every `stride`-th step to ``check(times, samples, period, state)``.
+
+    Nothing in the model depends on `check`, so a simulator may save up samples for one call.
+    """
+
+    def __init__(
+        self, state: Signal, x: Signal, step: Signal, stride: int, check: Callable[..., None]
+    ) -> None:
+        super().__init__(sets=[state], reads=[x, step])
+        self.stride, self.check = stride, check
+
+    def show(self, dt: float, state: np.ndarray, samples: np.ndarray, steps: np.ndarray) -> None:
+        """Call `check` with the samples of some steps."""
+        with np.errstate(invalid="ignore", divide="ignore"):
+            self.check(steps * dt, samples, self.stride * dt, state)
+
+    def apply(self, dt: float, state: np.ndarray, x: np.ndarray, step: np.ndarray) -> None:
+        if step.item() % self.stride == 0:
+            self.show(dt, state, x[None].copy(), step[None])

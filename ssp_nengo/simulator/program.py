@@ -13,6 +13,7 @@ from .feeds import Feed, fed_signals, make_feeds
 from .fusion import Graph, bundle, fuse
 from .lowering import Code, is_contiguous, lower
 from .memory import Memory
+from .operators import Watch
 from .schedule import stages
 
 MAX_ROWS = 1000  # steps a call; more gains nothing
@@ -55,6 +56,12 @@ class Program:
         for op, signals in fed.items():
             code[op] = [(machine.PLAY, s.size, self._memory.address(s), played[s]) for s in signals]
 
+        watched = {op: self._tape(op.reads[0].size) for op in graph if type(op) is Watch}
+        sampled = {op: self._tape(1) for op in watched}
+        for op, address in watched.items():
+            x = op.reads[0]
+            code[op] = [(machine.RECORD, x.size, address, self._memory.address(x), sampled[op])]
+
         # The last instruction counts the step as done, in case an error cuts the next one short.
         done = self._memory.reserve(1)
         counts = self._memory.constants(1 + np.arange(self.n_rows))
@@ -81,6 +88,10 @@ class Program:
             op.init_signals(self.signals)
         self._done = self._memory.values[done : done + 1]
         self._inputs = {op: [self._rows(played[s], s) for s in fed[op]] for op in fed}
+        self._watches = [
+            (op, self._rows(watched[op], op.reads[0]), self._memory.values[sampled[op] :])
+            for op in watched
+        ]
         self.tracks: list[Track] = []
         self._copied: list[tuple[np.ndarray, np.ndarray]] = []
         for probe, signal in probed.items():
@@ -125,6 +136,17 @@ class Program:
         for probe, _, due in self.tracks:
             if due is not None:
                 due[: len(steps)] = steps % (probe.sample_every / self._dt) < 1
+        self._steps = steps
+        for op, _, due in self._watches:
+            due[: len(steps)] = 0
+            due[-steps[0] % op.stride : len(steps) : op.stride] = 1
+
+    def watch(self) -> None:
+        """Show the watchers the steps that have just run."""
+        for op, tape, _ in self._watches:
+            rows = slice(-self._steps[0] % op.stride, len(self._steps), op.stride)
+            if len(steps := self._steps[rows]):
+                op.show(self._dt, self.signals[op.sets[0]], tape[rows], steps)
 
     def run(self, n_steps: int) -> None:
         """Run the steps that `load` prepared."""

@@ -103,6 +103,7 @@ class Simulator(nengo.simulator.Simulator):
         except BaseException:  # Ctrl-C, or an error in a node: keep the steps that finished
             self._collect(program, start, lengths)
             raise
+        program.watch()
         return steps
 
     def _collect(self, program: Program, start: int, lengths: list[int]) -> None:
