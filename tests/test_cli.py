@@ -1,16 +1,22 @@
 """The command line, and what importing the package leaves alone."""
 
+import errno
 import json
 import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+import typer
 from typer.testing import CliRunner
 
-from ssp_nengo.cli.commands import app
-from ssp_nengo.experiments import EXPERIMENTS
-from ssp_nengo.experiments.sweeping import check_names
+from ssp_nengo import Stress
+from ssp_nengo.cli.commands import app, experiments
+from ssp_nengo.cli.files import Destination
+from ssp_nengo.cli.options import respell
+from ssp_nengo.experiments import EXPERIMENTS, Result, sweep
+from ssp_nengo.experiments.settings import describe
 
 
 @pytest.fixture
@@ -76,6 +82,14 @@ def test_only_the_same_sweep_rewrites_its_tables(cli, tmp_path):
         ("heading --units deg", "needs a recording file"),
         ("calibrate --backend loihi", "Loihi cannot learn"),
         ("sweep heading --set nuerons=1,2", "has no setting nuerons"),
+        ("sweep heading --set learn_bias=maybe", "learn_bias must be true or false"),
+        ("sweep heading --set neurons=1.5", "neurons must be a whole number"),
+        ("sweep heading --metric rms", "has no metric rms; it has rms_error_deg"),
+        ("sweep gain --dead 0.1", "gain has no setting dead"),
+        ("sweep heading --set stress=none,tisue", "stress must be one of"),
+        ("heading --lesion 0.1 --dead 0.2", "--lesion and --dead are the same"),
+        ("navigate --bias 1", "pass --mode pose"),
+        ("gain --speeds fast", "speeds must be numbers between commas"),
         ("gui compass", "name must be one of"),
     ],
 )
@@ -85,15 +99,102 @@ def test_bad_input_is_one_message_and_status_2(cli, tmp_path, line, message):
     assert not list(tmp_path.iterdir())
 
 
-def test_every_option_is_a_setting_of_its_experiment():
-    for command in app.registered_commands:
-        name = command.callback.__name__
-        options = set(command.callback.__annotations__)
-        if name in EXPERIMENTS:
-            check_names(
-                EXPERIMENTS[name],
-                options - {"out", "overwrite", "json", "nwb", "animate", "return"},
-            )
+def test_every_experiment_is_listed_and_each_setting_is_an_explained_option(cli):
+    assert {name for name, *_ in experiments()} == {*EXPERIMENTS, "survival"}
+    commands = typer.main.get_command(app)
+    for name in (*EXPERIMENTS, "survival", "sweep"):
+        command = commands.resolve_command(typer.Context(commands), [name])[1]
+        explained = {option.name: option.help for option in command.params}
+        assert name in ("navigate", "decode", "survival") or all(explained.values()), explained
+        assert name not in EXPERIMENTS or set(describe(EXPERIMENTS[name])) < set(explained)
+        assert cli(f"{name} --help").exit_code == 0
+
+
+def test_messages_are_respelt():
+    message = "`cue_every`, `units='ms,deg'`, `rate=30`, `learn_bias=False`, the column `speed`"
+    assert respell(message, ["cue_every", "units", "rate", "learn_bias"]) == (
+        "--cue-every, --units ms,deg, --rate 30, --no-learn-bias, the column `speed`"
+    )
+
+
+@pytest.mark.parametrize("command", ["heading --neurons 1000", "navigate --neurons 3000"])
+def test_stresses_are_options(cli, command):
+    def run(options):
+        return json.loads(cli(f"{command} --seconds 1 --json {options}").stdout)
+
+    named, spelt = run("--stress poisson --lesion 0.1"), run("--poisson --max-rate 100 --dead 0.1")
+    assert named == spelt
+    assert named["settings"].items() > vars(Stress(poisson=True, max_rate=100, dead=0.1)).items()
+    error = next(iter(named))
+    assert named[error] > 1.5 * run("--stress poisson --no-poisson")[error]
+
+
+def test_values_of_a_sweep_get_their_setting_s_type(cli, tmp_path):
+    line = "sweep heading --set learn_bias=False,True --set bias=20 --set cue_every=0.5 --dead 0.01"
+    assert cli(f"{line} --seconds 2 --seeds 1 --workers 1 --out a").exit_code == 0
+    runs = pd.read_csv(tmp_path / "a/runs.csv")
+    assert runs["learn_bias"].tolist() == [False, True] and runs["dead"].tolist() == [0.01] * 2
+    assert runs["notes"].notna().tolist() == [False, True] and runs["rms_error_deg"].is_unique
+    with pytest.raises(ValueError, match="learn_bias must be True or False"):
+        sweep("heading", {"learn_bias": ["False"]})
+
+
+def test_an_input_is_never_replaced(cli, tmp_path):
+    (tmp_path / "d").mkdir()
+    (tmp_path / "link.csv").symlink_to(tmp_path / "d/runs.csv")
+    for line, name in (("cells d/cells.csv", "cells"), ("sweep heading link.csv", "runs")):
+        (tmp_path / f"d/{name}.csv").write_text("mine")
+        refused = cli(f"{line} --out d --overwrite")
+        assert refused.exit_code == 2 and "would replace their input" in refused.stderr
+        assert (tmp_path / f"d/{name}.csv").read_text() == "mine"
+
+
+def publish(destination, value):
+    result = Result({"value": value}, {"x": np.zeros(3)}, tables={"summary": pd.DataFrame([value])})
+    with destination.publishing(result):
+        pass
+
+
+def contents(folder):
+    return {path.name: path.is_dir() or path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("rival", ["a user", "another study"])
+def test_what_appears_during_a_run_is_kept_and_so_are_the_results(tmp_path, rival):
+    late = Destination("sweep", tmp_path, False, study="late")
+    late.check(["summary.csv"])
+    if rival == "a user":
+        (tmp_path / "summary.csv").write_text("mine")
+    else:
+        publish(Destination("sweep", tmp_path, False, study="early"), 1)
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match="already holds .* results are in"):
+        publish(late, 2)
+    assert contents(tmp_path) == before | {"sweep": True}
+    assert json.loads((tmp_path / "sweep/metrics.json").read_text())["value"] == 2
+
+
+def test_a_study_does_not_replace_its_table_once_it_is_edited(tmp_path):
+    destination = Destination("sweep", tmp_path, False, study="same")
+    publish(destination, 1)
+    publish(destination, 2)
+    (tmp_path / "summary.csv").write_text("edited")
+    with pytest.raises(ValueError, match="already holds summary.csv"):
+        destination.check(["summary.csv"])
+
+
+def test_a_full_disk_leaves_earlier_results_whole_and_no_new_ones(tmp_path, monkeypatch):
+    def full(self, path, **_):
+        path.write_text("cut")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    publish(Destination("heading", tmp_path / "old", False), 1)
+    before = contents(tmp_path / "old")
+    monkeypatch.setattr(pd.DataFrame, "to_csv", full)
+    for folder in ("old", "new"):
+        with pytest.raises(OSError, match="No space"):
+            publish(Destination("heading", tmp_path / folder, True), 2)
+    assert contents(tmp_path) == {"old": True} and contents(tmp_path / "old") == before
 
 
 def test_extra_outputs(cli, tmp_path):
@@ -112,15 +213,15 @@ def test_help_and_the_maths_import_nothing_heavy():
 
 def test_importing_changes_no_global_state():
     python("""
-import matplotlib, nengo, numpy as np
+import os, matplotlib, nengo, numpy as np
 def state():
     ens = nengo.Ensemble
     settings = {k: dict.__getitem__(matplotlib.rcParams, k) for k in matplotlib.rcParams}
     return repr((settings, ens.max_rates.default, ens.intercepts.default, nengo.LIF.state,
-                 np.geterr(), np.random.get_state(), np.array))
+                 np.geterr(), np.random.get_state(), np.array, os.environ))
 before = state()
 import ssp_nengo as ssp
-for module in (ssp, ssp.views):
+for module in (ssp, ssp.experiments, ssp.views):
     for name in module.__all__:
         getattr(module, name)
 with ssp.loihi.Network():

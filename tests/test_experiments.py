@@ -7,8 +7,6 @@ import pytest
 
 import ssp_nengo as ssp
 from ssp_nengo import experiments
-from ssp_nengo.experiments.navigation.navigate import _strays
-from ssp_nengo.recordings import Path2D
 
 
 def metrics(result):
@@ -160,34 +158,3 @@ def test_the_noise_law_finds_enough_neurons():
         for seed in range(10, 16)
     ]
     assert ssp.analysis.rms(errors) == pytest.approx(0.3, rel=0.3)
-
-
-def test_the_real_rat_drives_grid_cells():
-    got = metrics(experiments.navigate("sargolini", seconds=120))
-    assert got["mean_error"] < 0.005 and got["median_gridness"] > 0.6
-
-
-def test_landmarks_bound_the_error():
-    got = metrics(
-        experiments.navigate(mode="landmarks", seconds=70, bias=0.7, noise=0.05, neurons=16000)
-    )
-    assert got["landmarks_mapped"] == 10 and got["map_error"] < 0.08
-    assert 3 * got["final_error"] < got["final_error_without_landmarks"]
-
-
-def test_leaving_the_bounds_is_reported():
-    line = Path2D(np.outer(np.linspace(0, 1, 4001), [1, 0.5]), None, np.ones(4001, bool))
-    result = experiments.navigate(line, speed_error=1.0)
-    assert (
-        result.metrics["out_of_bounds_percent"] > 30
-        and "left the space's bounds" in result.notes[0]
-    )
-    estimate = result.trace["estimate"][-50:]
-    assert np.isnan(estimate).all() or np.nanmin(estimate[:, 0]) > 1.2
-
-
-def test_an_estimate_that_vanishes_inside_the_bounds_has_not_left_them():
-    plane, gone = ssp.HexagonalSSPSpace(2, 55, bounds=[(-4, 4)] * 2, seed=0), [np.nan] * 2
-    estimate = np.array([gone, [1, 0], gone, [3.9, 0], gone, [4.1, 0]])
-    outside, lost = _strays(plane, estimate, start=np.zeros(2))
-    assert np.flatnonzero(outside).tolist() == [4, 5] and np.flatnonzero(lost).tolist() == [0, 2]

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from functools import partial
 
 import pandas as pd
@@ -16,6 +17,7 @@ from ssp_nengo.experiments import sweep
 from ssp_nengo.sweeps.summary import summarise
 
 GRID = {"neurons": [200, 400], "seconds": [1]}
+LOCAL = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
 COMMAND = [
     sys.executable,
     "-m",
@@ -114,12 +116,32 @@ def test_no_finished_run_is_lost(tmp_path, blow):
     assert pd.read_csv(tmp_path / "runs.csv")["rms_error_deg"].notna().sum() == 6
 
 
+def test_what_cannot_be_pickled_is_not_blamed_on_a_worker():
+    lock = threading.Lock()
+
+    def locked(seed):
+        return lock
+
+    (note,) = sweep(locked, {}, seeds=1).notes
+    assert "could not be pickled" in note and "_thread.lock" in note
+
+
+@pytest.mark.slow
+def test_a_scheduler_without_workers_is_said_so():
+    from distributed import LocalCluster
+
+    with (
+        LocalCluster(n_workers=0, **LOCAL) as cluster,
+        pytest.raises(UserWarning, match="has no workers"),
+    ):
+        sweep("heading", GRID, scheduler=cluster.scheduler_address)
+
+
 @pytest.mark.slow
 def test_a_dask_cluster_gives_the_local_results():
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOCAL) as cluster:
         remote = sweep(
             "heading", GRID | {"neurons": [5, 300]}, seeds=2, scheduler=cluster.scheduler_address
         )

@@ -1,62 +1,81 @@
-"""Options that several commands share. One that is left out takes its experiment's default."""
+"""How a setting is spelt on the command line."""
 
+import inspect
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from ..experiments.settings import Setting
 
-def option(text: str, *names: str, panel: str | None = None, **kwargs: Any) -> Any:
-    """An option with its help text."""
-    return typer.Option(*names, help=text, show_default=False, rich_help_panel=panel, **kwargs)
+PANELS = {"reading": "Reading the recording", "stress": "Stress", "output": "Output"}
+QUOTES = "'\""
+OUTPUT = (
+    Setting("out", Path, None, "Folder for the results. By default, a new one under results/."),
+    Setting("overwrite", bool, False, "Replace earlier results in that folder."),
+    Setting("json", bool, False, "Print only the metrics, as JSON."),
+)
 
 
-def _reading(text: str, **kwargs: Any) -> Any:
-    return option(text, panel="Reading the recording", **kwargs)
+def flag(name: str) -> str:
+    """A setting's option."""
+    return "--" + name.replace("_", "-")
 
 
-Recording = Annotated[
-    str | None,
-    typer.Argument(
-        help="Text table, .npy, .npz, .mat or .nwb. Default: generated motion.", show_default=False
-    ),
-]
-Backend = Annotated[
-    str | None, option("compiled (default), nengo, or loihi for the emulator.", metavar="NAME")
-]
-Neurons = Annotated[int | None, option("The budget of neurons.")]
-Seconds = Annotated[float | None, option("How long to simulate.")]
-Seed = Annotated[int | None, option("The same seed gives the same spikes. Default: 0.")]
+def respell(message: str, names: Collection[str]) -> str:
+    """A message with the settings that it puts in backticks written as options."""
 
-Out = Annotated[
-    Path | None,
-    option("Folder for the results. Default: a new one under results/.", panel="Output"),
-]
-Overwrite = Annotated[
-    bool, option("Replace earlier results in that folder.", "--overwrite", panel="Output")
-]
-Json = Annotated[bool, option("Print only the metrics, as JSON.", "--json", panel="Output")]
+    def option(match: re.Match) -> str:
+        name, value = match["name"], match["value"]
+        if name not in names:
+            return match[0]
+        if value == "False":
+            return flag(f"no_{name}")
+        return flag(name) if value in (None, "True") else f"{flag(name)} {value.strip(QUOTES)}"
 
-Time = Annotated[
-    str | None, _reading("The time column, by name or number from 1.", metavar="COLUMN")
-]
-Heading = Annotated[str | None, _reading("The heading column.", metavar="COLUMN")]
-Velocity = Annotated[str | None, _reading("The angular velocity column.", metavar="COLUMN")]
-Parts = Annotated[
-    str | None, _reading("Two DeepLabCut body parts, the rear one first.", metavar="REAR,FRONT")
-]
-Units = Annotated[
-    str | None,
-    _reading(
-        "Units that the header lacks, as in ms,deg: deg, rad, deg/s, rad/s, min, s, ms, us, ns."
-    ),
-]
-Rate = Annotated[float | None, _reading("Samples a second, in place of a time column.")]
-Smooth = Annotated[
-    float | None, _reading("Seconds of smoothing. Default: 0.04 for a heading, 0.1 for a path.")
-]
+    return re.sub(r"`+(?P<name>\w+)(?:=(?P<value>[^`]+))?`+", option, message)
 
-Workers = Annotated[int | None, option("Local processes. Default: one a core.")]
-Scheduler = Annotated[
-    str | None, option("Run on the Dask scheduler at this address.", metavar="ADDRESS")
-]
+
+def with_options(action: Callable[..., None], settings: Iterable[Setting]) -> Callable[..., None]:
+    """A function with a parameter for each setting, as Typer reads them.
+
+    It calls `action` with those that differ from their defaults.
+    """
+    named = {setting.name: setting for setting in settings}
+
+    def command(**values: Any) -> None:
+        action(**{name: value for name, value in values.items() if value != _default(named[name])})
+
+    parameters = [_parameter(setting, named) for setting in named.values()]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {p.name: p.annotation for p in parameters}
+    return command
+
+
+def _default(setting: Setting) -> Any:
+    is_list = setting.kind is Sequence and setting.default is not None
+    return ",".join(map(str, setting.default)) if is_list else setting.default
+
+
+def _parameter(setting: Setting, names: Collection[str]) -> inspect.Parameter:
+    default = _default(setting)
+    kind: Any = str if setting.kind is Sequence else setting.kind
+    looks: dict[str, Any] = {
+        "help": respell(setting.meaning, names).replace("`", ""),
+        "show_default": default is not None and default is not False,
+    }
+    if setting.positional:
+        spelling = typer.Argument(**looks)
+    else:
+        spelt = flag(setting.name)
+        if kind is bool and default is not False:
+            spelt += "/" + flag(f"no_{setting.name}")
+        spelling = typer.Option(spelt, rich_help_panel=PANELS.get(setting.group), **looks)
+    return inspect.Parameter(
+        setting.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[kind | None if default is None else kind, spelling],
+    )

@@ -1,6 +1,10 @@
 """From a command's options to an experiment, and on to files and the terminal."""
 
 import csv
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import partial
+from inspect import Parameter
 from pathlib import Path
 from typing import Any
 
@@ -8,146 +12,168 @@ import typer
 
 import ssp_nengo as ssp
 
-from .. import extras
-from . import files
+from .. import checks, extras
+from ..experiments import EXPERIMENTS, Result
+from ..experiments.settings import USUAL, Setting, check_settings, describe, table_names
+from ..experiments.sweeping import N_SEEDS, check_metric
+from .files import METRICS, TRACE, Destination, study_name
+from .options import OUTPUT, respell, with_options
 from .terminal import friendly, progress, show
 
 DPI = 150
-FAILED_RUNS = 1  # the exit status of a sweep in which some runs failed
+FAILED_RUNS = 1  # the exit status of a study in which some runs failed
+NWB, GIF = "spikes.nwb", "navigate.gif"
+ON_REQUEST = {
+    "cells": [Setting("nwb", bool, False, "Also write the spikes and the heading as NWB.")],
+    "navigate": [Setting("animate", bool, False, "Also write a GIF.")],
+}
+
+Place = Callable[..., Destination]  # from a command's inputs, and its study's name
+Rows = tuple[tuple[str, ...], list[tuple]]  # a table's header and body
+Outcome = tuple[Result, Path, Rows]
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _finish(result: Any, folder: Path, json: bool, table: Any = None) -> None:
-    if json:
-        typer.echo(files.record(result))
-    elif table is None:
-        show(list(result.metrics.items()), (result.name, ""), result.notes, folder)
+def command(name: str) -> Callable[..., None]:
+    """The function of which Typer makes the command `name`."""
+    action: Callable[..., Outcome]
+    if name == "sweep":
+        action, settings = _sweep, _sweep_settings()
+    elif name == "survival":
+        action = _survival
+        settings = [s for s in describe(ssp.experiments.survival).values() if s.name != "folder"]
     else:
-        show(list(table.itertuples(index=False)), tuple(table.columns), result.notes, folder)
-    if result.metrics.get("failed"):
-        raise typer.Exit(FAILED_RUNS)
+        action, settings = partial(_experiment, name), list(describe(EXPERIMENTS[name]).values())
+    settings += [replace(s, group="output") for s in (*ON_REQUEST.get(name, ()), *OUTPUT)]
+    spelt = partial(respell, names=[s.name for s in settings if not s.positional])
+
+    def run(
+        out: Path | None = None, overwrite: bool = False, json: bool = False, **given: Any
+    ) -> None:
+        with friendly(spelt):
+            result, folder, rows = action(partial(Destination, name, out, overwrite), **given)
+        if json:
+            typer.echo((folder / METRICS).read_text(encoding="utf-8"), nl=False)
+        else:
+            show(*rows, [spelt(note) for note in result.notes], folder)
+        if result.metrics.get("failed"):
+            raise typer.Exit(FAILED_RUNS)
+
+    return with_options(run, settings)
 
 
-def run(
-    name: str,
-    /,
-    out: Path | None,
-    overwrite: bool,
-    json: bool,
-    nwb: bool = False,
-    animate: bool = False,
-    **options: Any,
-) -> None:
-    """Run one experiment."""
-    with friendly():
-        files.check_folder(out, name, overwrite)
-        if nwb:
-            extras.require("pynwb", "--nwb")
-        with progress(name):
-            result = ssp.experiments.EXPERIMENTS[name](**_given(options))
-        files.check_folder(out, name, overwrite)
-        folder = files.make_folder(out, name)
-        files.write(result, folder)
-        ssp.views.figure(result).savefig(folder / f"{name}.png", dpi=DPI)
+def _metric_rows(result: Result) -> Rows:
+    return (result.name, ""), list(result.metrics.items())
+
+
+def _tables(function: Callable) -> list[str]:
+    return [f"{name}.csv" for name in table_names(function)]
+
+
+def _experiment(
+    name: str, place: Place, /, nwb: bool = False, animate: bool = False, **given: Any
+) -> Outcome:
+    function = EXPERIMENTS[name]
+    for setting in describe(function).values():
+        if setting.kind is Sequence and setting.name in given:
+            given[setting.name] = setting.parse(given[setting.name])
+    destination = place(given.values())
+    destination.check([TRACE, f"{name}.png", *_tables(function), *[NWB] * nwb, *[GIF] * animate])
+    if nwb:
+        extras.require("pynwb", "--nwb")
+    with progress(name):
+        result = function(**given)
+    with destination.publishing(result) as draft:
+        ssp.views.figure(result).savefig(draft / f"{name}.png", dpi=DPI)
         if nwb:
             trace = result.trace
             exported = ssp.analysis.to_pynapple(trace["time"], trace["spikes"], trace["heading"])
-            ssp.analysis.write_nwb(folder / "spikes.nwb", *exported, overwrite=overwrite)
+            ssp.analysis.write_nwb(draft / NWB, *exported)
         if animate:
-            ssp.views.animation(result).save(folder / "navigate.gif", writer="pillow", dpi=80)
-    _finish(result, folder, json)
+            ssp.views.animation(result).save(draft / GIF, writer="pillow", dpi=80)
+    return result, draft.parent, _metric_rows(result)
 
 
-def run_survival(
-    out: Path | None,
-    overwrite: bool,
-    json: bool,
-    workers: int | None,
-    scheduler: str | None,
-    **options: Any,
-) -> None:
-    """Run the survival study, and write its figures and report."""
-    with friendly():
-        from ..views.studies import survival_figures
+def _survival(place: Place, /, **given: Any) -> Outcome:
+    from ..views.studies import SURVIVAL_FIGURES
 
-        folder, study = files.study_folder(out, "survival", overwrite, options)
-        with progress("survival"):
-            result = ssp.experiments.survival(
-                **_given(options), folder=folder, workers=workers, scheduler=scheduler
-            )
-        result.settings["study"] = study
-        files.write(result, folder)
-        for name, figure in survival_figures(result).items():
-            figure.savefig(folder / f"{name}.png", dpi=2 * DPI)
-            figure.savefig(folder / f"{name}.pdf")
-        (folder / "report.html").write_text(ssp.views.html_report(result), encoding="utf-8")
-    _finish(result, folder, json)
+    plan = {name: value for name, value in given.items() if name not in ("workers", "scheduler")}
+    destination = place([], study_name("survival", plan))
+    pictures = [f"{name}.{kind}" for name in SURVIVAL_FIGURES for kind in ("png", "pdf")]
+    destination.check([TRACE, "report.html", *pictures, *_tables(ssp.experiments.survival)])
+    with progress("survival"):
+        result = ssp.experiments.survival(**given, folder=destination.folder)
+    with destination.publishing(result) as draft:
+        for name, draw in SURVIVAL_FIGURES.items():
+            figure = draw(result)
+            figure.savefig(draft / f"{name}.png", dpi=2 * DPI)
+            figure.savefig(draft / f"{name}.pdf")
+        (draft / "report.html").write_text(ssp.views.html_report(result), encoding="utf-8")
+    return result, draft.parent, _metric_rows(result)
 
 
-def _grid(settings: list[str]) -> dict[str, list[Any]]:
+def _sweep_settings() -> list[Setting]:
+    """Those of a sweep itself, and those of the experiments that it also takes as options."""
+    own, usual = describe(ssp.experiments.sweep), describe(ssp.experiments.heading)
+    return [
+        Setting("experiment", str, Parameter.empty, "Such as heading.", positional=True),
+        replace(usual["recording"], meaning=USUAL["recording"]),
+        Setting(
+            "set",
+            list[str],
+            None,
+            "Any setting's values, as in neurons=500,2000. Repeat for a grid. Double quotes keep "
+            """a comma in a value: 'units="ms,deg"'.""",
+        ),
+        replace(own["seeds"], meaning="How many seeds."),
+        replace(usual["seed"], meaning="The first seed."),
+        Setting("metric", str, None, "The one to plot. By default, the first."),
+        *(
+            replace(usual[name], default=None, meaning=USUAL[name])
+            for name in ("seconds", "neurons", "backend")
+        ),
+        *(replace(s, default=None) for s in usual.values() if s.group == "stress"),
+        own["workers"],
+        own["scheduler"],
+    ]
+
+
+def _grid(experiment: Callable, lines: Collection[str]) -> dict[str, list[Any]]:
     """``["neurons=500,2000"]`` as ``{"neurons": [500, 2000]}``. Quotes keep a comma in a value."""
     grid: dict[str, list[Any]] = {}
-    for setting in settings:
-        name, _, values = setting.partition("=")
+    for line in lines:
+        name, _, values = line.partition("=")
         name = name.strip().lstrip("-").replace("-", "_")
         if not values or name in grid:
-            raise ValueError(
-                f"--set takes NAME=VALUE,VALUE,... once for each name, got {setting!r}"
-            )
-        grid[name] = [_parsed(value.strip()) for value in next(csv.reader([values]))]
+            raise ValueError(f"--set takes NAME=VALUE,VALUE,... once for each name, got {line!r}")
+        check_settings(experiment, {name: None})
+        setting = describe(experiment)[name]
+        grid[name] = [setting.parse(value.strip()) for value in next(csv.reader([values]))]
     return grid
 
 
-def _parsed(text: str) -> Any:
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            pass
-    return None if text.lower() == "none" else text
-
-
-def run_sweep(
-    experiment: str,
-    settings: list[str] | None,
-    seeds: int,
-    seed: int,
-    metric: str | None,
-    workers: int | None,
-    scheduler: str | None,
-    out: Path | None,
-    overwrite: bool,
-    json: bool,
-    **fixed: Any,
-) -> None:
-    """Run a sweep, and plot one of its metrics."""
-    with friendly():
-        grid = _grid(settings or [])
-        if twice := set(grid) & set(_given(fixed)):
-            raise ValueError(f"{twice.pop()} is given both as an option and with --set; drop one")
-        grid |= {name: [value] for name, value in _given(fixed).items()}
-        folder, study = files.study_folder(
-            out, "sweep", overwrite, {"experiment": experiment, "seeds": [seed, seeds], **grid}
+def _sweep(place: Place, /, experiment: str, metric: str | None = None, **given: Any) -> Outcome:
+    function = EXPERIMENTS[checks.one_of("experiment", experiment, EXPERIMENTS)]
+    grid = _grid(function, given.pop("set", ()))
+    first, count = given.pop("seed", 0), given.pop("seeds", N_SEEDS)
+    seeds = range(first, first + checks.whole("seeds", count))
+    where = {name: given.pop(name, None) for name in ("workers", "scheduler")}
+    if twice := grid.keys() & given.keys():
+        raise ValueError(f"{twice.pop()} is given both as an option and with --set; drop one")
+    grid |= {name: [value] for name, value in given.items()}
+    if metric is not None:
+        check_metric(function, metric)
+    study = study_name("sweep", {"experiment": experiment, "seeds": [first, count], **grid})
+    destination = place([value for values in grid.values() for value in values], study)
+    destination.check(["sweep.png", *_tables(ssp.experiments.sweep)])
+    with progress(f"sweep {experiment}"):
+        result = ssp.experiments.sweep(
+            experiment, grid, seeds=seeds, folder=destination.folder, **where
         )
-        with progress(f"sweep {experiment}"):
-            result = ssp.experiments.sweep(
-                experiment,
-                grid,
-                seeds=range(seed, seed + seeds),
-                folder=folder,
-                workers=workers,
-                scheduler=scheduler,
-            )
-        result.settings["study"] = study
-        files.write(result, folder)
-        ssp.views.figure(result, metric=metric).savefig(folder / "sweep.png", dpi=DPI)
     summary = result.tables["summary"]
-    _finish(
-        result,
-        folder,
-        json,
-        summary[summary["metric"].isin([metric] if metric else summary["metric"][:1])],
-    )
+    if metric is not None and metric not in summary["metric"].array:
+        result.notes.append(f"with these settings, no run measured {metric}")
+        metric = None
+    with destination.publishing(result) as draft:
+        ssp.views.figure(result, metric=metric).savefig(draft / "sweep.png", dpi=DPI)
+    shown = summary[summary["metric"].isin([metric] if metric else summary["metric"][:1])]
+    return result, draft.parent, (tuple(shown.columns), list(shown.itertuples(index=False)))

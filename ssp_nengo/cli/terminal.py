@@ -1,7 +1,7 @@
 """What the terminal shows: progress, a short table, and errors as one message."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,21 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 
 @contextmanager
-def friendly() -> Iterator[None]:
-    """Turn bad input into one message and status 2, and warnings into plain lines."""
+def friendly(spelt: Callable[[str], str] = str) -> Iterator[None]:
+    """Turn bad input into one message and status 2, and warnings into plain lines.
+
+    `spelt` rewrites each message in the command's terms.
+    """
+
+    def say(message: str) -> None:
+        typer.echo(spelt(message), err=True)
+
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: typer.echo(f"warning: {message}", err=True)
+        warnings.showwarning = lambda text, *_, **__: say(f"warning: {text}")
         try:
             yield
         except (ValueError, OSError, MemoryError, MissingExtra) as error:
-            typer.echo(f"error: {error}", err=True)
+            say(f"error: {error}")
             raise typer.Exit(BAD_INPUT) from None
         except KeyboardInterrupt:
             typer.echo("interrupted", err=True)
@@ -45,7 +52,7 @@ def progress(name: str) -> Iterator[None]:
             yield
 
 
-def show(rows: list[tuple], header: tuple[str, ...], notes: list[str], folder: Path) -> None:
+def show(header: tuple[str, ...], rows: list[tuple], notes: list[str], folder: Path) -> None:
     """Print a table, the notes, and where the files are. Nothing in them counts as markup."""
     from rich import box
     from rich.console import Console

@@ -3,15 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import numpy as np
 
+from ..circuit import Stress
 from ..motifs.wiring import TooFewNeurons
-
-Settings = ParamSpec("Settings")
+from .settings import check_settings, gathered
 
 
 @dataclass
@@ -43,14 +43,17 @@ class Result:
 EXPERIMENTS: dict[str, Callable[..., Result]] = {}
 
 
-def experiment(function: Callable[Settings, Result]) -> Callable[Settings, Result]:
-    """Register a function as an experiment, and stamp its results with its name and settings."""
+def experiment(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Register a function as an experiment, and stamp its results with its name and settings.
+
+    That also makes it a command, whose options are its settings: see `describe`.
+    """
 
     @functools.wraps(function)
-    def run(*args: Settings.args, **kwargs: Settings.kwargs) -> Result:
+    def run(*args: Any, **kwargs: Any) -> Result:
         settings = settings_of(function, *args, **kwargs)
         try:
-            result = function(*args, **kwargs)
+            result = function(*args, **gathered(function, kwargs))
         except TooFewNeurons as error:
             (least, got), total = error.args, settings.get("neurons")
             if not isinstance(total, int) or total == got:
@@ -69,13 +72,16 @@ def experiment(function: Callable[Settings, Result]) -> Callable[Settings, Resul
 
 def settings_of(function: Callable[..., Result], *args: Any, **kwargs: Any) -> dict[str, Any]:
     """Every argument of a call by name, in a form that JSON holds."""
+    check_settings(function, kwargs)
     signature = inspect.signature(function)
-    call = signature.bind(*args, **kwargs)
+    call = signature.bind(*args, **gathered(function, kwargs))
     call.apply_defaults()
     settings = dict(call.arguments)
     for name, parameter in signature.parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
             settings |= settings.pop(name)
+        elif parameter.annotation is Stress:
+            settings |= asdict(settings.pop(name))
     return plain(settings)
 
 

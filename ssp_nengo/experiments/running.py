@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
 import nengo
 import numpy as np
@@ -14,9 +14,11 @@ from nengo.builder import Model
 import ssp_nengo as ssp
 
 from .. import checks
+from ..circuit import Stress
 from ..recordings.tracks import DT
 
 BACKENDS = ("compiled", "nengo", "loihi")
+SOUND = Stress()
 READOUT = 0.01  # s; the filter through which outputs are read
 STRIDE = 10  # steps between the samples that traces keep
 BATCH = 2000  # steps
@@ -24,6 +26,7 @@ CUE_STEPS, LEAD_IN = 200, 500  # of the first cue, and before the motion starts
 # `usage` reports the chips, and merged Poisson cells lose nothing by sharing a generator.
 EXPECTED = "the model takes .* cores|Extra state has been modified"
 
+Tested = TypeVar("Tested", bound=nengo.Network)
 Reducer = Callable[[np.ndarray], np.ndarray]
 Watcher = Callable[[int, int], None]
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
@@ -48,17 +51,26 @@ def report(done: int, total: int) -> None:
 class Bench:
     """A model to write in a ``with`` block, with recorded inputs, and then to `run`.
 
+    Parameters
+    ----------
+    backend : str
+    seed : int
+    stress : Stress
+        Befalls the networks that `add` makes.
+
     Attributes
     ----------
     usage : dict
         After a run on Loihi, what the model took of the chip; otherwise empty.
     """
 
-    def __init__(self, backend: str, seed: int) -> None:
+    def __init__(self, backend: str, seed: int, stress: Stress = SOUND) -> None:
+        self.stress = stress
         self.backend = checks.one_of("backend", backend, BACKENDS)
         kind = ssp.loihi.Network if backend == "loihi" else nengo.Network
         self.model = kind(seed=checks.whole("seed", seed, least=0))
         self.usage: dict[str, Any] = {}
+        self._tested: list[nengo.Network] = []
         self._probes: dict[str, tuple[nengo.Probe, Reducer]] = {}
 
     def __enter__(self) -> "Bench":
@@ -67,6 +79,12 @@ class Bench:
 
     def __exit__(self, *error: Any) -> None:
         self.model.__exit__(*error)
+
+    def add(self, kind: Callable[..., Tested], *args: Any, **kwargs: Any) -> Tested:
+        """Write a network under test. Of the stress it is told only the neurons' peak rate."""
+        network = kind(*args, max_rate=self.stress.max_rate, **kwargs)
+        self._tested.append(network)
+        return network
 
     def feed(self, port: Any, rows: np.ndarray, hold: int = 1) -> None:
         """Show each of `rows` to a port for `hold` steps."""
@@ -100,6 +118,8 @@ class Bench:
     def run(self, n_steps: int) -> dict[str, np.ndarray]:
         """Simulate, and return what was recorded, with a row for every ten steps."""
         n_steps -= n_steps % STRIDE
+        for network in self._tested:
+            self.stress.apply(network)
         parts: dict[str, list[np.ndarray]] = {name: [] for name in self._probes}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", EXPECTED)

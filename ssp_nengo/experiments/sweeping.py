@@ -1,25 +1,26 @@
 """Any experiment over a grid of settings and seeds."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .. import checks
-from ..recordings import read_heading, read_path
+from ..sweeps.grid import axes_of
 from ..sweeps.store import RunStore
 from ..sweeps.summary import summarise
 from ..sweeps.workers import SEPARATOR, Outcome, run_locally, run_on_dask
 from .result import EXPERIMENTS, Result, plain, settings_of
 from .running import report
+from .settings import is_metric, metric_names
 
-MAX_RUNS = 100_000
+N_SEEDS = 3
 MAX_NOTES = 8
+#: What the chip and the readers count, which experiments pass on.
+SHARED_METRICS = ("loihi_COUNT", "repeated_times", "gaps", "long_gaps", "wraps")
 
 Experiment = Callable[..., Result]
 
@@ -39,7 +40,6 @@ def run_all(
     if isinstance(experiment, str):
         experiment = EXPERIMENTS[checks.one_of("experiment", experiment, EXPERIMENTS)]
     name = experiment.__name__
-    check_names(experiment, {key for run in runs for key in run})
     try:
         settings = [settings_of(experiment, **run) for run in runs]
     except TypeError as error:
@@ -69,20 +69,11 @@ def run_all(
     return given.join(results.rename(columns={key: f"measured_{key}" for key in given}))
 
 
-def check_names(experiment: Experiment, given: set[str]) -> None:
-    """Refuse a misspelt setting at once, and not in every run."""
-    parameters = dict(inspect.signature(experiment).parameters)
-    if parameters.pop("reading", None):
-        parameters |= {
-            **inspect.signature(read_heading).parameters,
-            **inspect.signature(read_path).parameters,
-        }
-        del parameters["path"]
-    if unknown := given - set(parameters):
-        raise ValueError(
-            f"{experiment.__name__} has no setting {', '.join(sorted(unknown))}; it has "
-            f"{', '.join(parameters)}"
-        )
+def check_metric(experiment: Experiment, metric: str) -> None:
+    """Refuse a metric that an experiment's docstring does not name, before any run."""
+    names = metric_names(experiment)
+    if not is_metric(metric, [*names, *SHARED_METRICS]):
+        raise ValueError(f"{experiment.__name__} has no metric {metric}; it has {', '.join(names)}")
 
 
 def _shared_notes(runs: pd.DataFrame) -> list[str]:
@@ -96,7 +87,7 @@ def sweep(
     experiment: str | Experiment,
     grid: Mapping[str, Iterable[Any]],
     *,
-    seeds: int | Iterable[int] = 3,
+    seeds: int | Iterable[int] = N_SEEDS,
     folder: str | Path | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -119,36 +110,20 @@ def sweep(
     workers : int, optional
         Local processes; one a core by default.
     scheduler : str, optional
-        The address of a Dask scheduler to use instead.
+        The address of a Dask scheduler to run on, in place of local processes.
 
     Returns
     -------
     Result
         ``tables["runs"]`` has a row a run, and ``tables["summary"]`` the means and intervals.
+
+    Examples
+    --------
+    >>> result = sweep("heading", {"dead": [0, 0.2], "seconds": [1]}, seeds=2, workers=1)
+    >>> result.metrics
+    {'runs': 4, 'failed': 0}
     """
-    seeds = (
-        list(seeds) if isinstance(seeds, Iterable) else list(range(checks.whole("seeds", seeds)))
-    )
-    if "seed" in grid or any(
-        isinstance(v, str) or not isinstance(v, Iterable) for v in grid.values()
-    ):
-        raise ValueError(
-            "grid must give a list of values for each setting; seeds have their own argument"
-        )
-    axes = {key: list(values) for key, values in grid.items()} | {"seed": seeds}
-    if any(
-        plain(value) == type(value).__name__ != value
-        for values in axes.values()
-        for value in values
-    ):
-        raise ValueError(
-            "grid must hold numbers, text and paths only, so that runs can be told apart"
-        )
-    if not 0 < np.prod([len(values) for values in axes.values()], dtype=float) <= MAX_RUNS:
-        raise ValueError(f"grid and seeds must make from 1 to {MAX_RUNS} runs")
-    for key, values in axes.items():
-        if pd.Series([str(plain(value)) for value in values]).duplicated().any():
-            raise ValueError(f"{key} lists a value twice, which would count its runs twice")
+    axes = axes_of(grid, seeds)
     runs = run_all(
         experiment,
         [dict(zip(axes, values)) for values in product(*axes.values())],

@@ -27,28 +27,30 @@ def _code_digest() -> str:
     ).hexdigest()
 
 
-@cache
-def _file_digest(path: Path, size: int, changed: int) -> str:
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def is_file(setting: Any) -> bool:
+    """Whether a setting's value names a file."""
+    return isinstance(setting, str) and os.path.isfile(setting)  # noqa: PTH113  (never raises)
+
+
 class RunStore:
-    """A folder of runs. Other settings, another recording or other code give another name."""
+    """A folder of runs. Other settings, another input file or other code give another name."""
 
     def __init__(self, folder: str | Path) -> None:
         self._folder = Path(folder) / "runs"
         self._folder.mkdir(parents=True, exist_ok=True)
+        self._digest = cache(lambda name: file_digest(Path(name)))
 
     def path(self, experiment: Callable, settings: dict[str, Any]) -> Path:
         """Where the run of an experiment with these settings is kept."""
         name = experiment.__name__
         identity = [name, inspect.getsource(experiment), settings, _code_digest()]
-        recording = Path(settings.get("recording") or "")
-        if recording.is_file():
-            identity.append(
-                _file_digest(recording, recording.stat().st_size, recording.stat().st_ctime_ns)
-            )
+        identity += [self._digest(value) for value in settings.values() if is_file(value)]
         digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         return self._folder / f"{name}-{digest[:20]}.json"
 
@@ -65,8 +67,11 @@ class RunStore:
             "versions": versions(),
         }
         partial = path.with_suffix(f".{os.getpid()}.partial")
-        with partial.open("w", encoding="utf-8") as file:
-            json.dump(record, file)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        try:
+            with partial.open("w", encoding="utf-8") as file:
+                json.dump(record, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

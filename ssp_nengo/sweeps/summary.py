@@ -10,7 +10,7 @@ from ..spaces.circular import wrap
 
 def summarise(table: pd.DataFrame, by: Sequence[str], metrics: Sequence[str]) -> pd.DataFrame:
     """A row for each group and metric: the mean, its 95% interval, and the number of runs."""
-    long = table.melt(by, metrics, "metric", "value").astype({"value": float})
+    long = table[[*by, *metrics]].melt(by, var_name="metric").astype({"value": float})
     grouping = {"by": [*by, "metric"], "sort": False, "dropna": False}
     # Headings are averaged on the side of the seam where a group's first one lies.
     first = long.groupby(**grouping)["value"].transform("first")

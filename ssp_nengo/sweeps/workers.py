@@ -4,12 +4,13 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Generator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 import loky
-from threadpoolctl import threadpool_limits
+from loky.process_executor import TerminatedWorkerError
 
 from ..extras import require
 
@@ -25,6 +26,8 @@ ROOM = {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}  # bytes; loky would take a large mo
 
 def attempt(job: Job) -> Outcome:
     """Run one job on one thread, so that its rounding is the same in any worker."""
+    from threadpoolctl import threadpool_limits  # importing it sets an environment variable
+
     try:
         with threadpool_limits(1):
             result = job[0](**job[1])
@@ -67,8 +70,12 @@ def run_locally(jobs: dict[int, Job], n_workers: int | None) -> Generator[tuple[
             for future in wait(busy, return_when=FIRST_COMPLETED).done:
                 index, worker = busy.pop(future)
                 idle.append(worker)
-                if future.exception() is None:
+                error = future.exception()
+                if error is None:
                     yield index, future.result()
+                elif not isinstance(error, TerminatedWorkerError):
+                    cause = str(error.__cause__ or error).strip('"\n').splitlines()[-1]
+                    yield index, f"it could not be pickled to or from its worker ({cause})"
                 elif deaths[index] + 1 < MAX_DEATHS:
                     deaths[index] += 1
                     waiting.append(index)
@@ -81,7 +88,7 @@ def run_locally(jobs: dict[int, Job], n_workers: int | None) -> Generator[tuple[
 
 def run_on_dask(jobs: dict[int, Job], scheduler: str) -> Generator[tuple[int, Outcome]]:
     """Yield outcomes as they come from the workers of the scheduler at that address."""
-    distributed = require("distributed", "--scheduler")
+    distributed = require("distributed", "`scheduler`")
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError:
@@ -89,6 +96,9 @@ def run_on_dask(jobs: dict[int, Job], scheduler: str) -> Generator[tuple[int, Ou
             f"scheduler {scheduler} did not answer within {CONNECT_SECONDS} s"
         ) from None
     with client:
+        if jobs and not client.nthreads():
+            # A batch system's workers may still be queueing, or be started by these very runs.
+            warnings.warn(f"scheduler {scheduler} has no workers; waiting for one", stacklevel=1)
         futures = dict(zip(client.map(attempt, list(jobs.values()), pure=False), jobs))
         for future in distributed.as_completed(futures, loop=client.loop):
             failure = future.exception()

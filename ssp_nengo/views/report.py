@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from .studies import survival_figures
+from .studies import SURVIVAL_FIGURES
 
 STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:70rem;margin:2rem auto;padding:0 1rem}
 img{max-width:100%}table{border-collapse:collapse;font-size:.85rem}
@@ -67,9 +67,9 @@ def html_report(result: Any) -> str:
         .to_html(header=False),
         "<ul>" + "".join(f"<li>{escape(note)}</li>" for note in result.notes) + "</ul>",
     ]
-    for name, figure in survival_figures(result).items():
+    for name, draw in SURVIVAL_FIGURES.items():
         title, caption = CAPTIONS[name]
-        parts.append(f"<h2>{title}</h2><p>{caption}</p>{_image(figure, caption)}")
+        parts.append(f"<h2>{title}</h2><p>{caption}</p>{_image(draw(result), caption)}")
     return "\n".join(
         [*parts, "<h2>Every measure at every stage</h2>", measures.to_html(), "</html>"]
     )

@@ -13,7 +13,7 @@ from .style import BLUE, COLOURS, GREY, ORANGE, RED, legend, panels, words
 STRESS_LABELS = {
     "neurons": "neurons",
     "max_rate": "peak rate (Hz)",
-    "noise": "current noise (thresholds)",
+    "current_noise": "current noise",
     "dead": "dead fraction",
     "bits": "weight bits",
     "ssp_dim": "dimension",
@@ -159,11 +159,4 @@ def law(result: Any) -> Figure:
     return figure
 
 
-def survival_figures(result: Any) -> dict[str, Figure]:
-    """All of the study's figures, by name."""
-    return {
-        "survival": survival(result),
-        "sources": sources(result),
-        "stress": stress(result),
-        "law": law(result),
-    }
+SURVIVAL_FIGURES = {"survival": survival, "sources": sources, "stress": stress, "law": law}

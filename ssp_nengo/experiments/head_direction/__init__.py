@@ -1,1 +1,1 @@
-"""Experiments on head direction."""
+"""Head direction."""

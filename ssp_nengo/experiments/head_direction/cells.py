@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import nengo
 import numpy as np
@@ -37,11 +37,27 @@ def cells(
     neurons: int = 2000,
     backend: str = "compiled",
     seed: int = 0,
-    **reading: Any,
+    **reading: Annotated[Any, read_heading],
 ) -> Result:
-    """Thalamic cells listen to a compass, and their tuning is measured as a recording's would be.
+    """Simulate thalamic head-direction cells, and measure their tuning.
 
-    Without a recording, the motion is five generated minutes. `anticipation` is in seconds.
+    The cells listen to a compass, and are analysed as a recording's would be.
+
+    Parameters
+    ----------
+    n_cells : int
+        How many cells listen.
+    peak_rate : float
+        Theirs, in Hz.
+    anticipation : float
+        By how much they lead the head, in s.
+    seconds : float, optional
+        How long to simulate. By default the whole recording, or five minutes.
+
+    Returns
+    -------
+    Result
+        ``tables["cells"]`` has a row for each cell, and ``median_COLUMN`` is a column's median.
     """
     require("pynapple", "measuring tuning curves")
     generate = partial(generate_heading, seed=checks.whole("seed", seed, least=0))
@@ -83,13 +99,27 @@ def decode(
     neurons: int = 2000,
     backend: str = "compiled",
     seed: int = 0,
-    **reading: Any,
+    **reading: Annotated[Any, read_spikes],
 ) -> Result:
-    """Decode heading from recorded cells: fitted on the first half, tested on the second.
+    """Decode heading from recorded cells, beside pynapple's Bayesian decoder.
 
-    Three decoders give an angle for each bin of `bin_size` seconds from the spikes up to its end:
-    pynapple's Bayesian one, a `SpikeMap`, and a compass that takes such a map's SSPs as cues and
-    is told nothing of the turns.
+    Three decoders are fitted on the first half and tested on the second. Each gives an angle for
+    each bin from the spikes up to its end: the Bayesian one, a `SpikeMap`, and a compass that
+    takes such a map's SSPs as cues and is told nothing of the turns.
+
+    Parameters
+    ----------
+    recording : str, Path or Spikes
+        A file of spikes and the heading.
+    bin_size : float
+        In s.
+
+    Returns
+    -------
+    Result
+        ``DECODER_median_error_deg`` and ``DECODER_mean_error_deg``, the ``cue_strength`` chosen,
+        and the tuning of the cells in ``tables["real_cells"]`` beside the model's:
+        ``real_median_COLUMN`` and ``model_median_COLUMN``.
     """
     nap = require("pynapple", "the Bayesian decoder")
     data = recording if isinstance(recording, Spikes) else read_spikes(recording, **reading)

@@ -27,7 +27,7 @@ def speed_range(velocity: np.ndarray) -> float:
     if fastest > MAX_RANGE:
         raise ValueError(
             f"the heading turns at up to {np.degrees(fastest):.0f} deg/s, past the limit of "
-            f"{np.degrees(MAX_RANGE):.0f}; check --units, or raise --smooth if the tracking jumps"
+            f"{np.degrees(MAX_RANGE):.0f}; check `units`, or raise `smooth` if the tracking jumps"
         )
     return max(HEADROOM * fastest, MIN_RANGE)
 
@@ -41,7 +41,7 @@ def add_compass(
     """
     space = angle_space(bench.model.seed)
     settings.setdefault("max_speed", speed_range(velocity))
-    compass = HeadDirection(space, neurons, **settings)
+    compass = bench.add(HeadDirection, space, neurons, **settings)
     bench.cue(compass.cue, space.encode(start))
     bench.feed(compass.velocity, np.concatenate([np.zeros(LEAD_IN), velocity]))
     bench.record("heading", compass.output, lambda rows: np.column_stack(space.match(rows)))

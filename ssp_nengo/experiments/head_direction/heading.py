@@ -2,19 +2,20 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import nengo
 import numpy as np
 
-from ... import checks, networks
+from ... import checks
 from ...analysis import angle_error, rms
+from ...circuit import Stress
 from ...recordings import Turns, generate_heading, read_heading
 from ...recordings.tracks import DT
 from ...spaces.circular import wrap
 from ..motion import motion
 from ..result import Result, experiment
-from ..running import CUE_STEPS, STRIDE, Bench, as_read
+from ..running import CUE_STEPS, SOUND, STRIDE, Bench, as_read
 from .compass import add_compass, add_glimpses, run_motion
 
 RASTER_CELLS = 60
@@ -35,32 +36,48 @@ def heading(
     learn_bias: bool | None = None,
     bias: float = 0.0,
     noise: float = 0.0,
-    lesion: float = 0.0,
-    **reading: Any,
+    stress: Stress = SOUND,
+    **reading: Annotated[Any, read_heading],
 ) -> Result:
     """Follow a heading in darkness, after one cue.
 
     Parameters
     ----------
     recording : str, Path or Turns, optional
-        By default, a generated rodent-like trajectory.
+        A file of headings or turn rates. By default, generated rodent-like turns.
     seconds : float, optional
-        By default the whole recording, or a minute.
-    cue_every, cue_strength : float
-        Show the true heading for 0.2 s at this interval in seconds, and at this strength.
+        How long to simulate. By default the whole recording, or a minute.
+    cue_every : float, optional
+        Show the true heading for 0.2 s at this interval, in s.
+    cue_strength : float
+        The strength of those glimpses.
     learn_bias : bool, optional
-        Whether the compass learns its gyro's bias from those glimpses. By default it does when
+        Whether the compass learns its gyro's bias from the glimpses. By default it does when
         there is a `bias`, except on Loihi, which cannot.
     bias : float
         Added to the angular velocity, in deg/s.
     noise : float
         White noise in the angular velocity, as the random walk that it causes in deg/sqrt(s).
-    lesion : float
-        The fraction of the neurons to silence.
+    stress : Stress or str
+        What is wrong with the neurons: a `~ssp_nengo.circuit.Stress` or its name. Its fields are
+        arguments too, as in ``dead=0.2``, for which ``lesion=0.2`` is another spelling.
     **reading
         Passed to `ssp_nengo.recordings.read_heading`.
+
+    Returns
+    -------
+    Result
+        Where there is a true heading, ``rms_error_deg`` and ``max_error_deg`` from it. Always
+        ``rms_from_integral_deg``, from the exact integral of the turns, ``final_heading_deg``,
+        the output's ``mean_similarity`` to an SSP, and the ``seconds``, ``neurons`` and
+        ``max_speed_deg_per_s`` that were used.
+
+    Examples
+    --------
+    >>> heading(seconds=2).metrics["rms_error_deg"] < 2
+    True
     """
-    bench = Bench(backend, seed)
+    bench = Bench(backend, seed, stress)
     turns = motion(recording, seconds, reading, read_heading, partial(generate_heading, seed=seed))
     integral, n_steps = turns.integral(), len(turns.velocity)
     truth = integral if turns.heading is None else turns.heading
@@ -75,11 +92,11 @@ def heading(
         learn_bias = bool(bias) and cue_every is not None and backend != "loihi"
     if learn_bias:
         if cue_every is None:
-            raise ValueError("learn_bias needs glimpses to learn from; give cue_every")
+            raise ValueError("`learn_bias` needs glimpses to learn from; give `cue_every`")
         slowed = min(1, LEARNING_INTERVAL / checks.positive("cue_every", cue_every))
         rule = nengo.PES(slowed * nengo.PES.learning_rate.default)
         learning = {"learning_rule_type": rule, "learn": "bias"}
-        notes.append("the compass learns the bias from the glimpses; --no-learn-bias stops that")
+        notes.append("the compass learns the bias from the glimpses; `learn_bias=False` stops that")
 
     with bench:
         compass = add_compass(bench, neurons, sensed, turns.start, **learning)
@@ -92,8 +109,6 @@ def heading(
             interval = max(1, round(checks.positive("cue_every", cue_every) / DT))
             visible = (np.arange(n_steps) % interval >= interval - CUE_STEPS) & turns.known
             add_glimpses(compass, truth, checks.positive("cue_strength", cue_strength) * visible)
-        if lesion:
-            networks.lesion(compass, lesion, seed)
         shown = slice(0, None, -(-compass.cells.n_neurons // RASTER_CELLS))
         bench.count_spikes("spikes", compass.cells.neurons[shown])
         angles = np.linspace(-np.pi, np.pi, BUMP_ANGLES, endpoint=False)

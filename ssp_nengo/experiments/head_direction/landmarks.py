@@ -25,7 +25,22 @@ RESET_WITHIN = np.radians(3)
 
 @experiment
 def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Result:
-    """Pull with weak cues for 50 ms, reset with strong ones, and show two that conflict."""
+    """Pull, reset and confuse a compass with landmarks.
+
+    Weak cues are shown for 50 ms, then strong ones, and then two that conflict.
+
+    Returns
+    -------
+    Result
+        ``pull_per_s_per_unit_strength``, the rate at which a weak cue draws the heading;
+        ``slowest_reset_s``, to within 3 degrees of a strong one; and ``shift_by_near_rival_deg``
+        and ``shift_by_far_rival_deg``, by a weaker second cue 30 and 135 degrees away.
+
+    Examples
+    --------
+    >>> cues().metrics["slowest_reset_s"] < 0.3
+    True
+    """
     space = angle_space(seed)
     home = np.random.default_rng(seed).uniform(-np.pi, np.pi)
 
@@ -84,7 +99,28 @@ def calibrate(
     backend: str = "compiled",
     seed: int = 0,
 ) -> Result:
-    """Sense turns at the wrong gain: in darkness, for `seconds` with a cue, and in darkness."""
+    """Learn away a wrong velocity gain while a cue is shown.
+
+    Half a minute of darkness comes before the cue, and another after it.
+
+    Parameters
+    ----------
+    velocity_gain : float
+        The factor by which turns are sensed.
+    seconds : float
+        With the cue.
+
+    Returns
+    -------
+    Result
+        In the two spells of darkness: ``gain_before`` and ``gain_after``, and
+        ``rms_error_before_deg`` and ``rms_error_after_deg``.
+
+    Examples
+    --------
+    >>> round(calibrate(seconds=5, neurons=1000).metrics["gain_before"], 1)
+    0.8
+    """
     dark, light = n_steps(30), n_steps(seconds)
     turns = generate_heading((2 * dark + light) * DT, seed)
     truth, steps = turns.integral(), np.arange(len(turns.velocity))
@@ -122,9 +158,22 @@ def calibrate(
 def bearing(
     *, seconds: float = 20.0, neurons: int = 4000, backend: str = "compiled", seed: int = 0
 ) -> Result:
-    """Bind a far landmark's bearing from the head with the heading, to get its fixed direction.
+    """Bind a landmark's bearing with the heading, to get its fixed direction.
 
-    Half of the neurons are the compass, and half the binding.
+    Parameters
+    ----------
+    neurons : int
+        Half are the compass, and half the binding.
+
+    Returns
+    -------
+    Result
+        ``rms_error_deg`` of the landmark's direction.
+
+    Examples
+    --------
+    >>> bearing(seconds=1).metrics["rms_error_deg"] < 3
+    True
     """
     turns = generate_heading(seconds, seed)
     direction = np.random.default_rng([seed, 1]).uniform(-np.pi, np.pi)
@@ -139,7 +188,7 @@ def bearing(
             max_speed=TWO_TURNS,
             anticipation=FAST,
         )
-        space, bind = compass.space, Bind(compass.space, neurons // 2)
+        space, bind = compass.space, Bind(compass.space, neurons // 2, a="point", b="point")
         nengo.Connection(compass.output, bind.input_a, synapse=FAST)
         bench.feed(bind.input_b, space.encode(egocentric[:, None]))
         bench.record("allocentric", bind.output, space.decode)

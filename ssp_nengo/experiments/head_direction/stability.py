@@ -26,7 +26,26 @@ def drift(
     backend: str = "compiled",
     seed: int = 0,
 ) -> Result:
-    """Rest for `seconds` at each of `starts` evenly spaced angles; then diffusion while turning."""
+    """Measure drift at rest from many start angles, and diffusion.
+
+    Parameters
+    ----------
+    starts : int
+        How many evenly spaced start angles.
+    seconds : float
+        Of rest at each.
+
+    Returns
+    -------
+    Result
+        ``worst_drift_deg_per_min`` and ``mean_drift_deg_per_min`` over the starts, and the variance
+        gained each second: ``diffusion_at_rest_deg2_per_s`` and ``diffusion_turning_deg2_per_s``.
+
+    Examples
+    --------
+    >>> drift(starts=2, seconds=5).trace["moved_deg"].shape
+    (2,)
+    """
     rest = max(n_steps(seconds) // LEAD_IN, 10) * LEAD_IN
     angles = (
         2
@@ -70,7 +89,25 @@ def gain(
     backend: str = "compiled",
     seed: int = 0,
 ) -> Result:
-    """Turn steadily for `seconds` at each of `speeds`, in deg/s, both ways."""
+    """Measure how truly steady turns are followed.
+
+    Parameters
+    ----------
+    speeds : sequence of float
+        In deg/s. Each is run both ways.
+    seconds : float
+        At each speed.
+
+    Returns
+    -------
+    Result
+        ``gain_error_percent_at_SPEED`` for each speed, in its worse direction.
+
+    Examples
+    --------
+    >>> gain(speeds=[90], seconds=1).metrics["gain_error_percent_at_90"] < 5
+    True
+    """
     sizes = np.sort(checks.per_axis("speeds", speeds, np.size(speeds)))
     both = np.concatenate([-sizes[::-1], sizes])
     each = SETTLE + max(n_steps(seconds) // STRIDE, 10) * STRIDE

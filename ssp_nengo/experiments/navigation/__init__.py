@@ -1,1 +1,1 @@
-"""Experiments on following a path."""
+"""Navigation."""

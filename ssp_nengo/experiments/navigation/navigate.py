@@ -3,20 +3,21 @@
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
 from ... import checks
 from ...analysis import angle_error, gridness, rate_maps, rms
+from ...circuit import Stress
 from ...extras import require
 from ...recordings import Path2D, generate_path, read_path
 from ...recordings.tracks import DT
-from ...spaces import HexagonalSSPSpace, SSPSpace, normalize
+from ...spaces import HexagonalSSPSpace, SSPSpace, normalize, unbind
 from ..motion import motion
 from ..result import Result, experiment
-from ..running import STRIDE, as_read
+from ..running import SOUND, STRIDE, Bench, as_read
 from .navigator import Navigator, ground
 from .odometry import odometry, scatter_landmarks
 
@@ -47,38 +48,61 @@ def navigate(
     n_landmarks: int = 10,
     bias: float = 0.0,
     speed_error: float = 0.0,
-    noise: float = 0.0,
+    odometry_noise: float = 0.0,
     seconds: float | None = None,
     neurons: int | None = None,
     backend: str = "compiled",
     seed: int = 0,
-    **reading: Any,
+    stress: Stress = SOUND,
+    **reading: Annotated[Any, read_path],
 ) -> Result:
     """Follow a path after one cue, with grid and place cells listening.
 
     Parameters
     ----------
     recording : str, Path or Path2D, optional
-        By default a generated forager; ``"sargolini"`` is the real rat that ratinabox ships.
-    mode : {"velocity", "pose", "landmarks"}
-        What the network is told: the velocity; only forward speed and turning; or those, and
-        where landmarks are seen. The last is run without the landmarks too, for comparison.
+        A file of time, x, y and optionally heading; or sargolini, the real rat that ratinabox
+        ships. By default, a generated forager.
+    mode : str
+        What is sensed: velocity; pose, which is forward speed and turning; or landmarks, which is
+        those and where landmarks are seen, and is also run without them for comparison.
     n_landmarks : int
+        How many there are in that mode.
     bias : float
-        Added to the turning, in deg/s.
+        Added to the angular velocity, in deg/s.
     speed_error : float
         The part by which speeds are sensed too high.
-    noise : float
-        White noise in what is sensed, as a part of its usual size over 0.1 s.
+    odometry_noise : float
+        White noise in all that is sensed, as a part of its usual size over 0.1 s.
     seconds : float, optional
-        By default the whole recording, or a minute.
+        How long to simulate. By default the whole recording, or a minute.
+    neurons : int, optional
+        The budget of neurons. By default it follows from the mode and the backend.
+    stress : Stress or str
+        What is wrong with the neurons: a `~ssp_nengo.circuit.Stress` or its name. Its fields are
+        arguments too, as in ``dead=0.2``, for which ``lesion=0.2`` is another spelling.
     **reading
         Passed to `ssp_nengo.recordings.read_path`.
+
+    Returns
+    -------
+    Result
+        ``mean_error``, and over the last tenth ``final_error`` and ``final_similarity`` to the true
+        place's SSP. Errors are in the path's units. The parts of the run with the estimate beyond
+        the space's bounds and with none at all: ``out_of_bounds_percent`` and ``lost_percent``.
+        The grid cells' ``median_gridness``, and the ``length_scale`` and ``neurons`` used. With a
+        compass, ``heading_rms_error_deg``. With landmarks, ``final_error_without_landmarks``,
+        ``landmarks_mapped`` and ``map_error``.
+
+    Examples
+    --------
+    >>> navigate(seconds=2).metrics["mean_error"] < 0.02
+    True
     """
     checks.one_of("mode", mode, MODES)
     if bias and mode == "velocity":
         raise ValueError(
-            "bias acts on turning, which mode 'velocity' does not use; pass --mode pose"
+            "`bias` acts on turning, which mode 'velocity' does not use; pass `mode='pose'`"
         )
     if recording == RAT and not Path(RAT).exists():
         recording = str(
@@ -87,19 +111,22 @@ def navigate(
     generate = partial(generate_path, seed=checks.whole("seed", seed, least=0))
     path = motion(recording, seconds, reading, read_path, generate)
     if np.ptp(path.position, axis=0).max() <= 1e-9 * np.abs(path.position).max():
-        raise ValueError("the path never moves; check --x and --y")
-    sensed = odometry(path, bias, speed_error, noise, seed)
+        raise ValueError("the path never moves; check `x` and `y`")
+    sensed = odometry(path, bias, speed_error, odometry_noise, seed)
     plane = space_for(path.position, sensed.velocity, seed)
     if neurons is None:
         neurons = (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode]
     landmarks = scatter_landmarks(path, checks.whole("n_landmarks", n_landmarks))
-    navigator = Navigator(plane, path, sensed, backend, seed)
+    navigator = Navigator(plane, path, sensed, partial(Bench, backend, seed, stress))
 
     data, usage = navigator.run(mode, neurons, landmarks)
     truth, known = as_read(path.position[1:]), path.known[STRIDE::STRIDE]
     last = data["time"] > 0.9 * data["time"][-1]
-    error = _errors(plane, data["position"], truth)
-    outside, lost = _strays(plane, data["position"], path.position[0])
+    reckoned = as_read(path.position[0] + sensed.displacement(turning=mode != "velocity"))
+    estimate, error = locate(plane, data["ssp"], reckoned, truth)
+    low, high = plane.require_bounds("navigating").T
+    outside = ((estimate < low) | (estimate > high)).any(axis=1)
+    lost = np.isnan(estimate).any(axis=1)
     similarity = (plane.encode(truth[last]) * normalize(data["ssp"][last])).sum(axis=1)
     metrics = {
         "mean_error": error[known].mean(),
@@ -113,7 +140,7 @@ def navigate(
     trace = {
         "time": data["time"],
         "truth": truth,
-        "estimate": data["position"],
+        "estimate": estimate,
         "error": error,
         "bounds": plane.require_bounds("navigating"),
     }
@@ -122,11 +149,9 @@ def navigate(
         notes.append(f"the estimate left the space's bounds at {data['time'][outside][0]:.1f} s")
     if lost.any():
         notes.append(
-            f"from {data['time'][lost][0]:.1f} s the rings disagreed too much to name a place, as "
-            "some stick in long, slow motion; try more neurons"
+            f"from {data['time'][lost][0]:.1f} s the output at times named no place, and those "
+            "count as the worst answer within the bounds; try more neurons"
         )
-    if np.isnan(data["position"]).any():
-        notes.append("with no estimate, the error counts as the distance from the truth to a bound")
     if mode != "velocity":
         metrics["heading_rms_error_deg"] = np.degrees(
             rms(angle_error(data["heading"][:, 0], as_read(sensed.heading[1:])))
@@ -138,7 +163,7 @@ def navigate(
             )
     if mode == "landmarks":
         alone, _ = navigator.run("pose", neurons // 2, landmarks)
-        trace["error_alone"] = _errors(plane, alone["position"], truth)
+        trace["error_alone"] = locate(plane, alone["ssp"], reckoned, truth)[1]
         trace["landmarks"], trace["mapped"] = landmarks, data["mapped"]
         misses = pd.Series(plane.distance(data["mapped"], landmarks))  # NaN if never seen
         metrics |= {
@@ -172,25 +197,23 @@ def _pictures(
     }
 
 
-def _room(plane: SSPSpace, points: np.ndarray) -> np.ndarray:
-    """How far points are inside the nearest bound."""
-    low, high = plane.require_bounds("navigating").T
-    return np.minimum(points - low, high - points).min(axis=1)
-
-
-def _errors(plane: SSPSpace, estimate: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    error = plane.distance(estimate, truth)
-    return np.where(np.isnan(error), _room(plane, truth), error)
-
-
-def _strays(
-    plane: HexagonalSSPSpace, estimate: np.ndarray, start: np.ndarray
+def locate(
+    plane: SSPSpace, ssps: np.ndarray, reckoned: np.ndarray, truth: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Where the estimate is beyond the bounds, and where it has vanished well within them.
+    """The places that SSPs name, and their errors.
 
-    A missing estimate is judged by the last place at which there was one.
+    Wrong odometry takes an integrator beyond the bounds. So each SSP is also sought in a window
+    of their size around `reckoned`, the exact integral of what was sensed. One that is found in
+    neither counts as the worst answer that could have been given.
     """
-    missing = np.isnan(estimate).any(axis=1)
-    room = _room(plane, pd.DataFrame(estimate).ffill().fillna(pd.Series(start)).to_numpy())
-    outside = np.where(missing, room < plane.length_scale[0] / 2, room < 0)
-    return outside, missing & ~outside
+    bounds = plane.require_bounds("navigating")
+    shift = reckoned - bounds.mean(axis=1)
+    within, around = plane.decode(ssps), shift + plane.decode(unbind(ssps, plane.encode(shift)))
+    both = np.array([within, around])
+    match = (plane.encode(np.nan_to_num(both)) * ssps).sum(axis=-1)
+    match[np.isnan(both).any(axis=-1)] = -np.inf
+    estimate = both[match.argmax(axis=0), np.arange(len(ssps))]
+    farthest = np.abs(truth[..., None] - bounds).max(axis=-1)
+    worst = np.maximum(np.linalg.norm(farthest, axis=1), plane.distance(reckoned, truth))
+    error = plane.distance(estimate, truth)
+    return estimate, np.where(np.isnan(error), worst, error)

@@ -1,5 +1,6 @@
 """The model that `navigate` runs: an integrator, what it is told, and the cells that listen."""
 
+from collections.abc import Callable
 from typing import Any
 
 import nengo
@@ -30,10 +31,10 @@ class Navigator:
     """Cues the start of a path, follows it, and stands still while any map is questioned."""
 
     def __init__(
-        self, plane: SSPSpace, path: Path2D, sensed: Odometry, backend: str, seed: int
+        self, plane: SSPSpace, path: Path2D, sensed: Odometry, new_bench: Callable[[], Bench]
     ) -> None:
         self._plane, self._path, self._sensed = plane, path, sensed
-        self._backend, self._seed = backend, seed
+        self._new_bench = new_bench
 
     def run(
         self, mode: str, neurons: int, landmarks: np.ndarray
@@ -41,7 +42,7 @@ class Navigator:
         """The traces, and any use of a chip. Only mode ``"landmarks"`` sees the landmarks."""
         n_steps = len(self._sensed.speed)
         n_asked = len(landmarks) if mode == "landmarks" else 0
-        with Bench(self._backend, self._seed) as bench:
+        with self._new_bench() as bench:
             if mode == "velocity":
                 integrator = self._add_integrator(bench, neurons)
             elif mode == "pose":
@@ -55,7 +56,6 @@ class Navigator:
             self._add_cells(bench, integrator)
         traces = run_motion(bench, n_steps + n_asked * ASK)
         data = {name: rows[: n_steps // STRIDE] for name, rows in traces.items()}
-        data["position"] = self._plane.decode(data["ssp"])
         if n_asked:
             answers = settled(traces["answers"][n_steps // STRIDE :], ASK, ASK // 2).mean(axis=1)
             sure = np.linalg.norm(answers, axis=1, keepdims=True) > FAINTEST_ANSWER
@@ -65,14 +65,14 @@ class Navigator:
     def _add_integrator(self, bench: Bench, neurons: int) -> PathIntegrator:
         velocity = self._sensed.velocity
         top = HEADROOM * np.linalg.norm(velocity, axis=1).max()
-        integrator = PathIntegrator(self._plane, neurons, top)
+        integrator = bench.add(PathIntegrator, self._plane, neurons, top)
         bench.feed(integrator.velocity, _padded(velocity, LEAD_IN, 0))
         return integrator
 
     def _add_pose(self, bench: Bench, neurons: int, headroom: float, rest: int) -> Pose:
-        sensed, angles = self._sensed, CyclicSSPSpace(1, self._plane.ssp_dim, seed=self._seed)
+        sensed, angles = self._sensed, CyclicSSPSpace(1, self._plane.ssp_dim, seed=bench.model.seed)
         top = headroom * np.abs(sensed.speed).max()
-        pose = Pose(self._plane, angles, neurons, top, speed_range(sensed.turn))
+        pose = bench.add(Pose, self._plane, angles, neurons, top, speed_range(sensed.turn))
         bench.feed(pose.speed, _padded(sensed.speed, LEAD_IN, rest))
         bench.feed(pose.turn, _padded(sensed.turn, LEAD_IN, rest))
         bench.cue(pose.compass.cue, angles.encode(sensed.heading[0]))
@@ -81,7 +81,7 @@ class Navigator:
 
     def _add_map(self, bench: Bench, pose: Pose, neurons: int, landmarks: np.ndarray) -> None:
         reach = VIEW * np.ptp(self._path.position, axis=0).max()
-        world = LandmarkMap(pose, len(landmarks), reach, neurons)
+        world = bench.add(LandmarkMap, pose, len(landmarks), reach, neurons)
         which, offset = sightings(self._path, self._sensed.heading, landmarks, reach)
         seen = np.repeat(which, LOOK // STRIDE, axis=0)[: len(self._sensed.speed) // STRIDE]
         questions = np.repeat(np.eye(len(landmarks)), ASK // STRIDE, axis=0)

@@ -24,6 +24,13 @@ class Odometry(NamedTuple):
     heading: np.ndarray
     sideways: float  # the part of the motion that is not along the heading
 
+    def displacement(self, turning: bool) -> np.ndarray:
+        """The exact integral, after each step, of the velocity or else of speed and turning."""
+        if not turning:
+            return DT * np.cumsum(self.velocity, axis=0)
+        facing = self.heading[0] + DT * (np.cumsum(self.turn) - self.turn / 2)
+        return DT * np.cumsum(self.speed * [np.cos(facing), np.sin(facing)], axis=1).T
+
 
 def odometry(path: Path2D, bias: float, speed_error: float, noise: float, seed: int) -> Odometry:
     """Sense a path. Without a recorded heading, the walker faces, or backs, along it."""
@@ -32,7 +39,7 @@ def odometry(path: Path2D, bias: float, speed_error: float, noise: float, seed: 
     ahead = velocity * np.exp(-0.5j * (heading[1:] + heading[:-1]))
     turn, rng = np.diff(heading) / DT, np.random.default_rng([seed, 2])
     scale = 1 + checks.finite("speed_error", speed_error)
-    jitter = checks.positive("noise", noise, or_zero=True)
+    jitter = checks.positive("odometry_noise", noise, or_zero=True)
 
     def noisy(values: np.ndarray) -> np.ndarray:
         shake = smoothed(rng.normal(size=len(values)), NOISE_TIME / 10) * np.sqrt(NOISE_TIME / DT)

@@ -1,1 +1,1 @@
-"""Experiments on kernels and binding, and how they survive in neurons."""
+"""Kernels and binding."""

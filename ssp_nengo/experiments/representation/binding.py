@@ -1,6 +1,7 @@
 """Binding's error against its number of neurons, beside Nengo's own network."""
 
 from collections.abc import Callable
+from functools import partial
 
 import nengo
 import numpy as np
@@ -24,7 +25,7 @@ def nengo_bind(space: SSPSpace, n_neurons: int, magnitude: float = 1.0) -> nengo
 
 
 CONTENDERS: dict[str, Callable[[SSPSpace, int], nengo.Network]] = {
-    "ours": Bind,
+    "ours": partial(Bind, a="point", b="point"),
     "nengo_tuned": lambda space, n: nengo_bind(space, n, TUNED_MAGNITUDE),
     "nengo_default": nengo_bind,
 }
@@ -53,7 +54,28 @@ def bind(
     backend: str = "compiled",
     seed: int = 0,
 ) -> Result:
-    """Bind random points of a ``"plane"`` or ``"angles"``, with budgets up to `neurons`."""
+    """Plot binding's error against neurons, beside Nengo's own network.
+
+    Parameters
+    ----------
+    space : str
+        Whose random points are bound: plane or angles.
+    ssp_dim : int
+        The SSPs' dimension.
+    neurons : int
+        The largest budget; an eighth, a quarter and half of it are run too.
+
+    Returns
+    -------
+    Result
+        The RMS length of the error at the largest budget: ``ours_error``, ``nengo_tuned_error``
+        and ``nengo_default_error``; and ``times_better_than_nengo``, against the better of those.
+
+    Examples
+    --------
+    >>> bind(ssp_dim=8, neurons=400).metrics["times_better_than_nengo"] > 1
+    True
+    """
     is_plane = checks.one_of("space", space, ("plane", "angles")) == "plane"
     points = (
         RandomSSPSpace(2, ssp_dim, seed=seed) if is_plane else CyclicSSPSpace(1, ssp_dim, seed=seed)

@@ -8,11 +8,12 @@ import numpy as np
 
 from ... import checks, networks
 from ...analysis import peak_width, rms, side_lobe
+from ...circuit import Stress
 from ...recordings.tracks import n_steps
 from ...spaces import CyclicSSPSpace, HexagonalSSPSpace, RandomSSPSpace, SSPSpace
 from ...spaces.kernels import jinc
 from ..result import Result, experiment
-from ..running import CUE_STEPS, STRIDE, Bench, settled
+from ..running import CUE_STEPS, SOUND, STRIDE, Bench, settled
 from .kernels import similarity_curves
 
 REACH = 4.0  # length scales to each side, over which points lie and kernels are compared
@@ -41,14 +42,11 @@ def kernel_trial(
     stage: str = "spiking",
     task: str = "represent",
     neurons: int | None = None,
-    max_rate: float = 400.0,
     tau: float = 0.01,
-    noise: float = 0.0,
-    dead: float = 0.0,
-    bits: int | None = None,
     ssp_dim: int = 61,
     seconds: float = 10.0,
     seed: int = 0,
+    stress: Stress = SOUND,
 ) -> Result:
     """Pass SSPs through a network, and measure the kernel at single moments of its output.
 
@@ -58,8 +56,8 @@ def kernel_trial(
         Of `KERNELS`, `STAGES` and `TASKS`. The first two stages have no neurons.
     tau : float
         The read-out filter.
-    noise, dead, bits
-        See `add_noise`, `lesion` and `quantize` in `ssp_nengo.networks`.
+    ssp_dim : int
+        The SSPs' dimension.
     seconds : float
         How long the memory holds.
     """
@@ -82,22 +80,15 @@ def kernel_trial(
     if stage in ("formula", "finite"):
         vectors = space.encode(points)[:, None]
     else:
-        with Bench("loihi" if stage == "loihi" else "compiled", seed) as bench:
+        with Bench("loihi" if stage == "loihi" else "compiled", seed, stress) as bench:
             if stage == "rate":
                 bench.model.config[nengo.Ensemble].neuron_type = nengo.LIFRate()
             hold = WATCHED + STRIDE * int(
                 np.ceil(7 * max(checks.positive("tau", tau), 0.01) / 0.01)
             )
             hold += (CUE_STEPS + n_steps(seconds) // STRIDE * STRIDE) * (task == "memory")
-            network = _add_task(
-                bench, task, space, points, hold, neurons or NEURONS[task], max_rate, rng
-            )
+            network = _add_task(bench, task, space, points, hold, neurons or NEURONS[task], rng)
             bench.record("output", network.output, synapse=tau)
-        for amount, stress in ((noise, networks.add_noise), (dead, networks.lesion)):
-            if amount:
-                stress(network, amount, seed)
-        if bits is not None:
-            networks.quantize(network, bits)
         vectors = settled(bench.run(len(points) * hold)["output"], hold, hold - WATCHED)
 
     formula = _formula(space, offsets)
@@ -144,20 +135,19 @@ def _add_task(
     points: np.ndarray,
     hold: int,
     neurons: int,
-    max_rate: float,
     rng: np.random.Generator,
 ) -> nengo.Network:
     """A network whose output should be the SSPs of `points`, each for `hold` steps."""
     if task == "bind":
-        binding = networks.Bind(space, neurons, max_rate=max_rate)
+        binding = bench.add(networks.Bind, space, neurons, a="point", b="point")
         part = rng.uniform(-3, 3, points.shape)
         bench.feed(binding.input_a, space.encode(part), hold)
         bench.feed(binding.input_b, space.encode(points - part), hold)
         return binding
     if task == "memory":
-        memory = networks.Memory(space, neurons, max_rate=max_rate)
+        memory = bench.add(networks.Memory, space, neurons)
         bench.cue(memory.input, space.encode(points[0]))
         return memory
-    population = networks.Population(space, neurons, max_rate=max_rate)
+    population = bench.add(networks.Population, space, neurons, holds="point")
     bench.feed(population.input, space.encode(points), hold)
     return population

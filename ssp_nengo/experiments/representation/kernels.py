@@ -30,7 +30,7 @@ def _from_spikes(
     """Similarity curves at single moments of a population's output, shaped (moments, offsets)."""
     points = np.random.default_rng(seed).uniform(-np.pi, np.pi, (N_POINTS, space.domain_dim))
     with Bench(backend, seed) as bench:
-        population = Population(space, neurons)
+        population = Population(space, neurons, holds="point")
         bench.feed(population.input, space.encode(points), HOLD)
         bench.record("output", population.output)
     vectors = settled(bench.run(N_POINTS * HOLD)["output"], HOLD, SKIP)
@@ -39,16 +39,31 @@ def _from_spikes(
 
 @experiment
 def kernels(*, neurons: int | None = None, backend: str | None = None, seed: int = 0) -> Result:
-    """Voelker's (2020) Figures 1 to 3 and Chouinard's (2026) Figure 1, with spiking kernels on top.
+    """Draw the papers' kernels, with those measured from spikes on top.
 
-    All spaces are independent draws, as in the papers. Distances are RMS gaps to the formula.
+    These are Figures 1 to 3 of Voelker (2020) and Figure 1 of Chouinard (2026). All spaces are
+    independent draws, as in the papers.
 
     Parameters
     ----------
     neurons : int, optional
-        For each population; by default 500 for angles and 20 a frequency for sinc kernels.
+        For each population. By default 500 for angles, and 20 a frequency for sinc kernels.
     backend : str, optional
-        By default both the CPU and the Loihi emulator.
+        compiled, nengo or loihi. By default both compiled and loihi.
+
+    Returns
+    -------
+    Result
+        ``KERNEL_STAGE_distance``, the RMS gap to the formula, and on Loihi ``KERNEL_cores``.
+
+    References
+    ----------
+    Voelker (2020), arXiv:2007.13462. Chouinard (2026), arXiv:2605.10818.
+
+    Examples
+    --------
+    >>> kernels(backend="compiled").metrics["sinc_1d_spiking_distance"] < 0.1
+    True
     """
     backends = {"spiking": "compiled", "loihi": "loihi"}
     if backend is not None:

@@ -17,7 +17,7 @@ from .kernel_trial import KERNELS, STAGES, TASKS, kernel_trial
 STRESSES: dict[str, tuple[float, ...]] = {
     "neurons": (180, 500, 1500),
     "max_rate": (25, 50, 100, 200),
-    "noise": (1, 3, 10, 30),
+    "current_noise": (0.1, 0.3, 1),
     "dead": (0.1, 0.3, 0.5),
     "bits": (2, 3, 4, 8),
     "ssp_dim": (31, 61, 121),
@@ -79,7 +79,7 @@ def survival(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Result:
-    """Measure every kernel at every stage, stress some, and fit and check the noise law.
+    """Measure how kernels survive spikes, damage and the Loihi emulator; write a report.
 
     Parameters
     ----------

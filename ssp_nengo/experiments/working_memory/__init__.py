@@ -1,1 +1,1 @@
-"""Experiments on holding scenes and percepts in memory."""
+"""Working memory."""

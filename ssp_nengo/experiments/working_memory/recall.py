@@ -42,10 +42,34 @@ def recall(
     backend: str = "compiled",
     seed: int = 0,
 ) -> Result:
-    """Hold 1 to 8 hues or orientations, each bound to an item, for `seconds`; then recall them.
+    """Hold 1 to 8 hues or orientations through a delay, and recall them.
 
-    Each set size gets `trials` displays. Recall does not disturb the memory, so every item of a
-    display is asked for in turn.
+    Each value is bound to an item. Recall does not disturb the memory, so every item of a display
+    is asked for in turn.
+
+    Parameters
+    ----------
+    feature : str
+        hue or orientation.
+    trials : int
+        Displays of each size.
+    seconds : float
+        The delay.
+
+    Returns
+    -------
+    Result
+        ``KERNEL_rms_error_deg_at_SIZE``, for the Dirichlet and Gaussian kernels, with 1, 2, 4 and
+        8 items.
+
+    References
+    ----------
+    Chouinard (2026), arXiv:2605.10818.
+
+    Examples
+    --------
+    >>> recall(trials=1, seconds=0.1).metrics["dirichlet_rms_error_deg_at_1"] < 5
+    True
     """
     period = PERIODS[checks.one_of("feature", feature, PERIODS)]
     rng = np.random.default_rng(seed)

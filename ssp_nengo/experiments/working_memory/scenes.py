@@ -105,11 +105,28 @@ def _apart(rng: np.random.Generator, size: int) -> np.ndarray:
 def memory(
     *, trials: int = 15, neurons: int = 25000, backend: str = "compiled", seed: int = 0
 ) -> Result:
-    """Question `trials` scenes of each size from 2 to 24 objects, in spikes and without noise.
+    """Keep objects at places in one vector, and question it.
 
-    The scene and the key are inputs. A `Bind` unbinds them, and its output, averaged over 80 ms,
-    is marked. On the CPU a third of the neurons form a `Cleanup`, whose answer to "where?" is
-    marked as well; its recurrent weights would not fit a chip.
+    Scenes of 2 to 24 objects are questioned in spikes and without noise. The scene and the key
+    are inputs. A `Bind` unbinds them, and its output, averaged over 80 ms, is marked. On the CPU a
+    third of the neurons form a `Cleanup`, whose answer to "where?" is marked as well; its
+    recurrent weights would not fit a chip.
+
+    Parameters
+    ----------
+    trials : int
+        Scenes of each size.
+
+    Returns
+    -------
+    Result
+        The right answers to each kind of question: ``QUESTION_percent`` in spikes,
+        ``QUESTION_noiseless_percent`` by the algebra, and ``object_cleaned_percent``.
+
+    References
+    ----------
+    Komer, Stewart, Voelker and Eliasmith (2019), "A neural representation of continuous space
+    using fractional binding", CogSci.
     """
     rng = np.random.default_rng(seed)
     space = RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed)
