@@ -3,8 +3,6 @@
 import nengo
 import numpy as np
 
-import ssp_nengo as ssp
-
 TAU = 0.1  # s; the oscillators' recurrent synapse
 
 
@@ -51,32 +49,3 @@ def oscillators(space, n_neurons, max_speed, first_only=False):
                 cells[:2], network.output, transform=spectrum.synthesis[pair].T, synapse=None
             )
     return network
-
-
-def plain_encode(space, x):
-    return np.fft.ifft(np.exp(1j * x @ space.phase_matrix.T)).real
-
-
-def plain_bind(a, b):
-    return np.fft.ifft(np.fft.fft(a) * np.fft.fft(b)).real
-
-
-def plain_decoder(space: ssp.SSPSpace):
-    """A search of a grid with two nodes a length scale, then SciPy's L-BFGS-B with gradients."""
-    from scipy.optimize import minimize
-
-    axes = [np.arange(low, high + 0.01, 0.5) for low, high in space.bounds]
-    grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, space.domain_dim)
-    table, phases = plain_encode(space, grid), space.phase_matrix
-
-    def loss(x, spectrum):
-        terms = spectrum * np.exp(1j * phases @ x)
-        return -terms.real.sum(), terms.imag @ phases
-
-    def decode(vectors):
-        starts = grid[np.argmax(vectors @ table.T, axis=1)]
-        spectra = np.fft.ifft(vectors)
-        options = {"jac": True, "method": "L-BFGS-B", "bounds": space.bounds}
-        return np.array([minimize(loss, x, (s,), **options).x for x, s in zip(starts, spectra)])
-
-    return decode

@@ -21,7 +21,7 @@ def test_clean_ssps_decode_exactly(space, rng):
 def test_no_point_matches_better_than_the_decoded_one(space, noise, rng):
     vectors = space.encode(points_in(space, rng, 150))
     vectors += noise * rng.normal(size=vectors.shape) / np.sqrt(space.ssp_dim)
-    point, confidence = space.match(vectors)
+    point, confidence = space.match(vectors, threshold=0)
     found = confidence > 0
     assert found.mean() > 0.9
     ours = (space.encode(point[found]) * vectors[found]).sum(axis=1)
@@ -108,3 +108,33 @@ def test_chance_is_what_unrelated_vectors_reach(kind, n_axes, ssp_dim, rng):
     reached = max(np.quantile((v @ inside.T).max(axis=1), 0.99) for v in (random, far))
     assert space.chance() == pytest.approx(reached, rel=0.12)
     assert space.chance(0.1) < space.chance() < space.chance(1e-4)
+
+
+@pytest.mark.parametrize("kind", [ssp.RandomSSPSpace, ssp.HexagonalSSPSpace])
+@pytest.mark.parametrize("ssp_dim", [64, 256])
+@pytest.mark.parametrize("noise", [0.3, 0.6, 1])
+def test_noisy_ssps_decode_only_from_within_the_bounds(kind, ssp_dim, noise, rng):
+    space = kind(2, ssp_dim, bounds=[(-3, 3)] * 2, seed=0)
+    jitter = rng.normal(0, noise / np.sqrt(ssp_dim), (500, ssp_dim))
+    x, far = points_in(space, rng, 500), rng.uniform(8, 100, (500, 2))
+    assert np.mean(space.distance(space.decode(space.encode(x) + jitter), x) < 0.4) > 0.98
+    assert np.isnan(space.decode(space.encode(far) + jitter)).mean() > 0.97
+
+
+def test_a_region_decodes_although_it_matches_weakly():
+    space = ssp.RandomSSPSpace(2, 256, kernel="gaussian", bounds=[(-30, 30)] * 2, seed=0)
+    region = space.encode_box([-4, -2], [6, 8])
+    point, confidence = space.match(region)
+    assert confidence < space.chance() and space.distance(point, [1, 3]) < 5
+
+
+def test_a_large_batch_decodes_as_single_vectors_do(rng):
+    space = ssp.RandomSSPSpace(2, 1024, bounds=[(-5, 5)] * 2, seed=0)
+    vectors = rng.normal(size=(300, 1024))
+    singly = [space.decode(v, threshold=0) for v in vectors]
+    np.testing.assert_allclose(space.decode(vectors, threshold=0), singly, atol=1e-5)
+
+
+def test_a_search_that_would_take_minutes_is_refused():
+    with pytest.raises(ValueError, match="narrow the bounds"):
+        ssp.RandomSSPSpace(6, 1024, bounds=[(-5, 5)] * 6).decode(np.ones(1024))

@@ -3,9 +3,11 @@
 import copy
 import itertools
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import j1
 
 import ssp_nengo as ssp
@@ -94,7 +96,7 @@ def test_one_even_draw_is_close_to_its_kernel(settings):
     "settings", [{"kernel": "gaussian", "sigma": 3}, {"kernel": "von_mises", "kappa": 2}]
 )
 def test_no_allotment_of_rows_is_closer_to_the_kernel(settings):
-    space = ssp.CyclicSSPSpace(1, 100, **settings)
+    space = ssp.CyclicSSPSpace(1, 100, band=5, **settings)
     pairs = np.round(100 * space.weights[1:]) + list(itertools.product(range(-2, 3), repeat=5))
     others = 1 + pairs[(pairs >= 0).all(axis=1)] @ (np.cos(ANGLES * np.arange(1, 6)).T - 1) / 50
     best = np.abs(others - space.kernel(ANGLES)).max(axis=1).min()
@@ -107,6 +109,7 @@ def test_no_allotment_of_rows_is_closer_to_the_kernel(settings):
         lambda **kw: ssp.RandomSSPSpace(2, 100, length_scale=[1, 2], **kw),
         lambda **kw: ssp.RandomSSPSpace(2, 101, kernel="gaussian", **kw),
         lambda **kw: ssp.RandomSSPSpace(3, 100, kernel="jinc", **kw),
+        lambda **kw: ssp.RandomSSPSpace(1, 100, kernel="triangular", **kw),
         lambda **kw: ssp.CyclicSSPSpace(1, 100, **kw),
         lambda **kw: ssp.CyclicSSPSpace(2, 100, kernel="gaussian", period=[3, 9], **kw),
     ],
@@ -223,3 +226,53 @@ def test_a_flat_list_is_not_taken_for_one_offset():
     with pytest.raises(ValueError, match="for a list of scalars"):
         ssp.kernels.gaussian(np.linspace(-2, 2, 101))
     assert ssp.RandomSSPSpace(6, 64, seed=0).kernel(np.zeros(6)) == 1
+
+
+def test_the_default_band_follows_from_the_kernel():
+    sharp = ssp.CyclicSSPSpace(1, 101, kernel="von_mises", kappa=20)
+    assert np.abs(sharp.kernel(ANGLES) - kernels.von_mises(ANGLES, 20)).max() < 0.005
+    assert np.abs(sharp.similarity(ANGLES) - kernels.von_mises(ANGLES, 20)).max() < 0.06
+    narrow = ssp.CyclicSSPSpace(1, 101, kernel="gaussian", sigma=4)
+    assert np.abs(narrow.kernel(ANGLES) - kernels.theta(ANGLES, 4)).max() < 0.005
+    assert ssp.CyclicSSPSpace(1, 101, kernel="von_mises").band == 5
+    with pytest.raises(ValueError, match="kappa, which set its default"):
+        ssp.CyclicSSPSpace(1, 101, kernel="von_mises", kappa=2000)
+
+
+@pytest.mark.parametrize(
+    ("frequencies", "kernel"),
+    [
+        (stats.cauchy(), lambda a: np.exp(-np.abs(a))),
+        (stats.expon(), lambda a: 1 / (1 + a**2)),
+        (stats.norm(3, 1), lambda a: np.cos(3 * a) * np.exp(-(a**2) / 2)),
+    ],
+)
+def test_own_frequencies_give_their_fourier_transform(frequencies, kernel, rng, tmp_path):
+    space = ssp.RandomSSPSpace(2, 4001, kernel=frequencies, length_scale=2, seed=0)
+    offsets = rng.uniform(-3, 3, (50, 2))
+    np.testing.assert_allclose(space.kernel(offsets), kernel(offsets / 2).prod(axis=1), atol=0.03)
+    ssp.save_space(space, tmp_path / "own.json")
+    assert np.all(ssp.load_space(tmp_path / "own.json").kernel(offsets) == space.kernel(offsets))
+
+
+@pytest.mark.parametrize("length_scale", [0.5, [[0.5], [2.0]]])
+def test_another_library_s_space_keeps_its_ssps(length_scale, rng):
+    half = rng.uniform(-1, 1, (50, 2))
+    matrix = np.vstack([np.zeros((1, 2)), half, -half[::-1]])
+    theirs = SimpleNamespace(
+        phase_matrix=matrix, length_scale=length_scale, domain_bounds=np.array([[-3, 3]] * 2)
+    )
+    space, x = ssp.SSPSpace.from_library(theirs), np.array([0.3, -1.2])
+    vector = np.fft.ifft(np.exp(1j * matrix @ (x / np.ravel(length_scale)))).real
+    np.testing.assert_allclose(space.encode(x), vector, atol=1e-12)
+    np.testing.assert_allclose(space.decode(vector), x, atol=1e-6)
+    assert ssp.SSPSpace.from_library(space) == space
+
+
+@pytest.mark.parametrize("n_axes", [1, 2])
+def test_a_heavy_tailed_space_decodes(n_axes, rng):
+    space = ssp.RandomSSPSpace(n_axes, 1000, kernel="triangular", bounds=[(-5, 5)] * n_axes, seed=0)
+    x = rng.uniform(-5, 5, (5, n_axes))
+    point, confidence = space.match(space.encode(x))
+    np.testing.assert_allclose(point, x, atol=1e-6)
+    np.testing.assert_allclose(confidence, 1)

@@ -67,6 +67,37 @@ class SSPSpace:
             domain_dim=matrix.shape[1],
         )
 
+    @staticmethod
+    def from_library(other: Any, bounds: ArrayLike | None = None) -> "SSPSpace":
+        """The space that gives the same SSPs as an sspspace encoder or an sspslam space.
+
+        Parameters
+        ----------
+        other : object
+            It has a ``phase_matrix`` and a ``length_scale``. Its later changes are not followed.
+        bounds : (domain_dim, 2) array_like, optional
+            By default its ``domain_bounds``, if it has any.
+
+        Examples
+        --------
+        >>> from types import SimpleNamespace
+        >>> theirs = SimpleNamespace(phase_matrix=[[0], [1], [-1]], length_scale=[[0.5]])
+        >>> SSPSpace.from_library(theirs).phase_matrix.ravel()
+        array([ 0.,  2., -2.])
+        """
+        if isinstance(other, SSPSpace):
+            own = other.bounds if bounds is None else bounds
+            return SSPSpace(other.phase_matrix, own, other.period)
+        if not (hasattr(other, "phase_matrix") and hasattr(other, "length_scale")):
+            raise ValueError(
+                f"other must have a phase_matrix and a length_scale, got {type(other).__name__}; "
+                "for a bare matrix, use SSPSpace(phase_matrix)"
+            )
+        matrix = _checked_matrix(other.phase_matrix)
+        scale = checks.per_axis("length_scale", np.ravel(other.length_scale), matrix.shape[1])
+        own = getattr(other, "domain_bounds", None) if bounds is None else bounds
+        return SSPSpace(matrix / scale, own)
+
     def _set(self, **attributes: Any) -> None:
         for value in attributes.values():
             if isinstance(value, np.ndarray):
@@ -214,23 +245,36 @@ class SSPSpace:
 
     @cached_property
     def _decoder(self) -> Decoder:
-        return Decoder(self.spectrum, self.require_bounds("decoding"), self.period)
+        return Decoder(self.phase_matrix, self.require_bounds("decoding"), self.period)
 
     def _vectors(self, v: ArrayLike) -> np.ndarray:
         return checks.last_axis("v", checks.real("v", v), self.ssp_dim)
 
-    def match(self, v: ArrayLike) -> Match:
+    def match(self, v: ArrayLike, threshold: float | None = None) -> Match:
         """The point whose SSP is most like each vector, and the confidence in it.
 
-        The search covers the bounds, and follows a peak that lies just past them. There is no
-        estimate (NaN, with confidence 0) for a zero or non-finite vector, for the SSP of a
-        point far outside the bounds, and where two points within them have the same SSP.
-        """
-        return self._decoder.match(self._vectors(v))
+        The search covers the bounds, and follows a peak that lies just past them.
 
-    def decode(self, v: ArrayLike) -> np.ndarray:
+        Parameters
+        ----------
+        v : (..., ssp_dim) array_like
+        threshold : float, optional
+            The least confidence that counts; 0 gives the best point however poor. By default a
+            match must beat chance, unless all axes are cyclic and no point lies outside.
+
+        Returns
+        -------
+        Match
+            There is no estimate (NaN, with confidence 0) for a zero or non-finite vector, below
+            the threshold, and where two points within the bounds have the same SSP.
+        """
+        if threshold is not None and checks.positive("threshold", threshold, or_zero=True) > 1:
+            raise ValueError(f"threshold must be a cosine from 0 to 1, got {threshold}")
+        return self._decoder.match(self._vectors(v), threshold)
+
+    def decode(self, v: ArrayLike, threshold: float | None = None) -> np.ndarray:
         """The points of `match`: (..., ssp_dim) to (..., domain_dim), NaN for no estimate."""
-        return self.match(v).point
+        return self.match(v, threshold).point
 
     def decode_peaks(self, v: ArrayLike, n_peaks: int) -> Peaks:
         """The `n_peaks` points, and their weights, whose superposition best explains `v`."""

@@ -15,12 +15,15 @@ def chunks(n_rows: int, row_size: int, size: int = CHUNK_SIZE) -> Iterator[slice
 
 
 def cis(angle: np.ndarray) -> np.ndarray:
-    """``exp(1j * angle)``, from one tangent in place of a sine and a cosine."""
+    """``exp(1j * angle)``. In double precision, one tangent beats a sine and a cosine."""
     if angle.size < SMALL_SIZE:
         return np.exp(1j * angle)
+    out = np.empty(angle.shape, np.result_type(angle, np.complex64))
+    if angle.dtype == np.float32:
+        out.real, out.imag = np.cos(angle), np.sin(angle)
+        return out
     tangent = np.tan(0.5 * angle)
     scale = 2 / (1 + tangent * tangent)
-    out = np.empty(angle.shape, np.result_type(angle, np.complex64))
     np.subtract(scale, 1, out=out.real)
     np.multiply(scale, tangent, out=out.imag)
     return out

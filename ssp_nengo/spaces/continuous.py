@@ -1,5 +1,7 @@
 """Spaces over the line, the plane and higher dimensions."""
 
+from typing import Protocol, runtime_checkable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,6 +11,15 @@ from .base import SSPSpace
 from .sampling import SAMPLINGS, draw_cube, generator, n_pairs, phase_matrix
 
 GOLDEN = (np.sqrt(5) - 1) / 2  # steps of this part of a turn never line up
+KERNELS = ("sinc", "gaussian", "jinc", "triangular")
+
+
+@runtime_checkable
+class Distribution(Protocol):
+    """A distribution of one number, such as ``scipy.stats.cauchy()``."""
+
+    def ppf(self, q: np.ndarray, /) -> np.ndarray:
+        """The quantiles at the probabilities `q`."""
 
 
 class RandomSSPSpace(SSPSpace):
@@ -19,15 +30,26 @@ class RandomSSPSpace(SSPSpace):
     domain_dim, ssp_dim : int
         The size of a point, and of its SSP.
     length_scale : float or (domain_dim,) array_like
-        The first zero of the sinc kernel, or the standard deviation of the Gaussian.
-    kernel : {"sinc", "gaussian", "jinc"}
-        See `ssp_nengo.kernels`. Only ``"sinc"`` depends on the direction of the offset.
+        The first zero of the sinc and triangular kernels, or the standard deviation of the
+        Gaussian. Frequencies are divided by it.
+    kernel : {"sinc", "gaussian", "jinc", "triangular"} or scipy.stats distribution
+        A name from `ssp_nengo.kernels`, or your own distribution of the frequency along each
+        axis, in radians for each length scale. Its space's `kernel` is the exact similarity.
     sampling : {"even", "iid"}
         ``"even"`` stratifies the frequencies, so one draw lies close to its kernel.
         ``"iid"`` draws them independently, as Voelker (2020) does.
     bounds : (domain_dim, 2) array_like, optional
         Where points lie; needed for decoding.
     seed : int, optional
+
+    Examples
+    --------
+    Cauchy frequencies give the kernel ``exp(-|a|)``.
+
+    >>> from scipy.stats import cauchy
+    >>> line = RandomSSPSpace(1, 1000, kernel=cauchy(), seed=0)
+    >>> round(float(line.similarity(1.0)), 1)
+    0.4
     """
 
     length_scale: np.ndarray
@@ -42,7 +64,7 @@ class RandomSSPSpace(SSPSpace):
         ssp_dim: int,
         *,
         length_scale: ArrayLike = 1.0,
-        kernel: str = "sinc",
+        kernel: str | Distribution = "sinc",
         sampling: str = "even",
         bounds: ArrayLike | None = None,
         seed: int | None = None,
@@ -50,24 +72,51 @@ class RandomSSPSpace(SSPSpace):
         checks.whole("ssp_dim", ssp_dim, least=2 * checks.whole("domain_dim", domain_dim) + 1)
         self._set(
             length_scale=checks.per_axis("length_scale", length_scale, domain_dim),
-            kernel_name=checks.one_of("kernel", kernel, ("sinc", "gaussian", "jinc")),
+            kernel_name=_name(kernel),
             sampling=checks.one_of("sampling", sampling, SAMPLINGS),
             seed=seed,
         )
         rng = generator(seed, "random")
-        frequencies = _from_cube(kernel, draw_cube(sampling, ssp_dim, domain_dim, rng))
+        cube = draw_cube(sampling, ssp_dim, domain_dim, rng)
+        frequencies = _from_cube(kernel, cube) if isinstance(kernel, str) else _own(kernel, cube)
         super().__init__(phase_matrix(frequencies / self.length_scale, ssp_dim, rng), bounds)
 
     def _kernel(self, offset: np.ndarray) -> np.ndarray:
+        if self.kernel_name == "custom":
+            return super()._kernel(offset)
         return getattr(kernels, self.kernel_name)(offset, self.length_scale)
+
+
+def _name(kernel: object) -> str:
+    if isinstance(kernel, Distribution):
+        return "custom"
+    if isinstance(kernel, str):
+        return checks.one_of("kernel", kernel, KERNELS)
+    raise ValueError(
+        f"kernel must be a name, or a scipy.stats distribution of frequencies, got {kernel!r}; "
+        "for frequencies that you have drawn yourself, use SSPSpace(phase_matrix)"
+    )
+
+
+def _own(distribution: Distribution, cube: np.ndarray) -> np.ndarray:
+    """Frequencies of either sign, whose sizes are those of the distribution's."""
+    low, middle, high = distribution.ppf(np.array([0.1, 0.5, 0.9]))
+    if np.isclose(low, -high) and np.isclose(middle, 0, atol=1e-8 * abs(high)):
+        return checks.finite("kernel", distribution.ppf((1 + cube) / 2))
+    return checks.finite("kernel", np.copysign(distribution.ppf(np.abs(cube)), cube))
 
 
 def _from_cube(kernel: str, cube: np.ndarray) -> np.ndarray:
     """Carry points that are uniform in (-1, 1)^n to the kernel's distribution of frequencies."""
     if kernel == "sinc":
         return np.pi * cube
-    from scipy.special import erfinv, gammainc
+    from scipy.special import erfinv, gammainc, sici
 
+    if kernel == "triangular":
+        # The density is (1 - cos w) / pi w^2. Its tail is heavy, so the table is geometric.
+        w = np.geomspace(1e-6, 1e6, 20_000)
+        within = 2 / np.pi * (sici(w)[0] - 2 * np.sin(w / 2) ** 2 / w)
+        return np.copysign(np.interp(np.abs(cube), within, w), cube)
     normal = np.sqrt(2) * erfinv(cube)
     if kernel == "gaussian":
         return normal

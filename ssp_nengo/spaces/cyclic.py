@@ -1,5 +1,7 @@
 """Spaces over angles and other periodic quantities (Chouinard 2026, arXiv:2605.10818)."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,7 +10,9 @@ from . import kernels
 from .base import SSPSpace
 from .sampling import SAMPLINGS, allot, draw_cube, generator, n_pairs, phase_matrix
 
-DEFAULT_BAND = 5  # the paper's
+DEFAULT_BAND = 5  # the paper's, and the least that a default keeps
+LEFT_OUT = 2e-3  # the most weight that a default band cuts off, which bounds the kernel's error
+MAX_BAND = 10**6  # no ssp_dim holds more, so a default is not looked for above it
 MAX_LISTED = 4  # harmonics a row; with more, a regular choice among them would nearly repeat
 MAX_POLISHED_BAND = 32  # polishing an allotment costs band^3 a move, and gains little above this
 
@@ -25,7 +29,8 @@ class CyclicSSPSpace(SSPSpace):
     kernel : {"dirichlet", "gaussian", "von_mises"} or array_like
         A named kernel, or your own weight for each harmonic ``0, 1, ..., band``.
     band : int
-        The highest harmonic; 5 by default. It needs ``ssp_dim > 2 * band * domain_dim``.
+        The highest harmonic. It needs ``ssp_dim > 2 * band * domain_dim``. By default it is 5,
+        or more where `sigma` or `kappa` gives higher harmonics over 0.2% of the weight.
     sigma : float
         The width of the Gaussian over *harmonic numbers*; 1 by default. The paper's eq. 9 puts
         it on angular frequency: ``sigma = sigma_paper * period / (2 * pi)``.
@@ -70,7 +75,8 @@ class CyclicSSPSpace(SSPSpace):
         )
         if n_pairs(checks.whole("ssp_dim", ssp_dim)) < self.band * domain_dim:
             raise ValueError(
-                f"band {self.band} does not fit ssp_dim {ssp_dim}; lower the band, or raise "
+                f"band {self.band} does not fit ssp_dim {ssp_dim}; lower the band (or sigma or "
+                f"kappa, which set its default), or raise "
                 f"ssp_dim to at least {2 * self.band * domain_dim + 1}"
             )
         rng = generator(seed, "cyclic")
@@ -108,12 +114,19 @@ def _weights(
             raise ValueError(f"kernel lists {weights.size} weights but band {band} needs one more")
         return weights
     checks.one_of("kernel", name, ("dirichlet", "gaussian", "von_mises"))
-    band = checks.whole("band", DEFAULT_BAND if band is None else band)
+    if name == "dirichlet":
+        return np.ones(checks.whole("band", DEFAULT_BAND if band is None else band) + 1)
     if name == "gaussian":
-        return kernels.gaussian_weights(band, 1.0 if sigma is None else sigma)
-    if name == "von_mises":
-        return kernels.von_mises_weights(band, 1.0 if kappa is None else kappa)
-    return np.ones(band + 1)
+        width = checks.positive("sigma", 1.0 if sigma is None else sigma)
+        weights_to = partial(kernels.gaussian_weights, sigma=width)
+    else:
+        kappa = checks.positive("kappa", 1.0 if kappa is None else kappa)
+        weights_to, width = partial(kernels.von_mises_weights, kappa=kappa), kappa**0.5
+    if band is None:
+        weights = weights_to(min(DEFAULT_BAND + int(6 * width), MAX_BAND))
+        beyond = 1 - (2 * np.cumsum(weights) - weights[0]) / (2 * weights.sum() - weights[0])
+        band = max(DEFAULT_BAND, int(np.argmax(beyond <= LEFT_OUT)))
+    return weights_to(band)
 
 
 def _harmonics(

@@ -6,7 +6,7 @@ Every other node that could still hide a higher peak is then climbed too.
 """
 
 from collections.abc import Iterator
-from itertools import product
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,16 +14,16 @@ import numpy as np
 from . import chance
 from .batches import chunks, cis
 from .circular import wrap
+from .grid import Grid
 from .spectrum import Spectrum
 from .superposition import refit
 
-MAX_NODES = 10**8  # a search of more takes many seconds for each vector
-TILE_SIZE = 2**23  # floats in the table of one tile of the grid
 BATCH_SIZE = 2**18  # phasors or grid values in hand at once
 MAX_CLIMBS = 60  # Newton steps; a peak one cell away takes about four
-SHARPEST = 3  # no peak is more than about this many times as curved, for its height, as an SSP's
-FALSE_ALARM = 1e-4  # how often the SSP of an unrelated point may pass for a match
+OUTLIER = 10  # medians; the few faster waves of a heavy tail would need far too fine a grid
 CLEAN = 1.4  # phasor kurtosis: 1 for one SSP, 1.5 for two and 2 for noise
+CLEAN_ALARM = 1e-4  # how often the clean SSP of a far point may pass for a match
+NOISY_ALARM = 1e-3  # the same for noise; a lower figure would discard more right answers
 TIE = 1e-7  # similarities closer than this are equal
 
 
@@ -44,39 +44,37 @@ class Peaks(NamedTuple):
 class Decoder:
     """The search over one space. Inside, positions are in grid cells from the lower bounds."""
 
-    def __init__(self, spectrum: Spectrum, bounds: np.ndarray, period: np.ndarray) -> None:
+    def __init__(self, phase_matrix: np.ndarray, bounds: np.ndarray, period: np.ndarray) -> None:
+        typical = np.array([np.median(np.abs(axis[axis != 0])) for axis in phase_matrix.T])
+        spectrum = Spectrum(phase_matrix, np.where(np.isfinite(period), np.inf, OUTLIER * typical))
+        self.whole = phase_matrix.any(axis=1).mean() / spectrum.shares.sum()  # over the part used
         self.spectrum, self.period, self.origin = spectrum, period, bounds[:, 0]
-        self.cyclic, extent = np.isfinite(period), bounds[:, 1] - bounds[:, 0]
-        nodes_per_wave = 8 if len(bounds) == 1 else 4
-        waves = extent * np.abs(spectrum.frequencies).max(axis=0) / (2 * np.pi)
-        self.n_cells = np.ceil(nodes_per_wave * waves - 1e-9).clip(1)
-        self.cell = extent / self.n_cells
-        self.shape = self.n_cells + ~self.cyclic
-        if self.shape.prod() > MAX_NODES:
-            raise ValueError(
-                f"bounds span {self.shape.prod():.1e} kernel-sized cells and decoding searches at "
-                f"most {MAX_NODES:.0e}; narrow the bounds or raise the length scale"
-            )
-        self.w = spectrum.frequencies * self.cell
-        self.ww = (self.w[:, :, None] * self.w[:, None, :]).reshape(len(self.w), -1)
+        self.cyclic, self.extent = np.isfinite(period), bounds[:, 1] - bounds[:, 0]
+        self.grid = grid = Grid(spectrum, bounds, self.cyclic)
+        self.w, self.cell, self.n_cells = grid.w, grid.cell, grid.n_cells
         self.shift = spectrum.shares * np.exp(-1j * (spectrum.frequencies @ self.origin))
-        self.tile = self.shape.astype(int)
-        while self.tile.prod() * 2 * len(spectrum) > TILE_SIZE:
-            self.tile[np.argmax(self.tile)] = (self.tile.max() + 1) // 2
-        self.nodes = np.indices(tuple(self.tile)).reshape(len(bounds), -1).T.astype(float)
-        self.table = cis(self.nodes @ self.w.T).view(float).astype(np.float32)
-        self.chance = chance.of_random_phases(spectrum.shares, FALSE_ALARM / self.shape.prod())
+        # Takes the real and imaginary part of each term to the value, gradient and -Hessian.
+        moments = np.zeros((len(self.w), 2, 1 + len(bounds) + len(bounds) ** 2))
+        moments[:, 0, 0] = 1
+        moments[:, 1, 1 : 1 + len(bounds)] = self.w
+        moments[:, 0, 1 + len(bounds) :] = grid.ww
+        self._terms = {
+            np.dtype(kind): (-self.w.T.astype(real, order="C"), np.vstack(moments).astype(real))
+            for kind, real in ((np.complex64, np.float32), (np.complex128, np.float64))
+        }
 
-    def match(self, vectors: np.ndarray) -> Match:
+    def match(self, vectors: np.ndarray, threshold: float | None) -> Match:
         """See `SSPSpace.match`."""
         flat = vectors.reshape(-1, vectors.shape[-1])
         points = np.full((len(flat), len(self.cell)), np.nan)
         confidence = np.zeros(len(flat))
-        for rows, phasors, level, _ in self._batches(flat):
-            x, height, ambiguous = self._search(phasors * self.shift)
-            good = ~ambiguous & ~self._elsewhere(phasors, height)
+        for rows, c, level, _ in self._batches(flat):
+            x, height, ambiguous = self._search(c)
+            cosine = (self.whole * height + level).clip(0, 1)
+            weak = self._by_chance(c, height, cosine) if threshold is None else cosine < threshold
+            good = ~(ambiguous | weak)
             points[rows[good]] = self._to_points(x[good])
-            confidence[rows[good]] = (height + level)[good].clip(0, 1)
+            confidence[rows[good]] = cosine[good]
         shape = vectors.shape[:-1]
         return Match(points.reshape(*shape, len(self.cell)), confidence.reshape(shape))
 
@@ -85,8 +83,8 @@ class Decoder:
         flat = vectors.reshape(-1, vectors.shape[-1])
         points = np.full((len(flat), n_peaks, len(self.cell)), np.nan)
         weights = np.zeros((len(flat), n_peaks))
-        for rows, phasors, _, length in self._batches(flat):
-            x, weight = self._pursue(phasors * self.shift, n_peaks)
+        for rows, c, _, length in self._batches(flat):
+            x, weight = self._pursue(c, n_peaks)
             order = np.argsort(-weight, axis=1)
             x = np.take_along_axis(x, order[..., None], axis=1)
             weight = np.take_along_axis(weight, order, axis=1)
@@ -96,44 +94,64 @@ class Decoder:
         return Peaks(points.reshape(*shape, *points.shape[1:]), weights.reshape(*shape, n_peaks))
 
     def _batches(self, flat: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
-        """Rows that carry a signal, with the phasors and constant of their unit vectors."""
-        for rows in chunks(len(flat), max(flat.shape[1], len(self.nodes) // 8), BATCH_SIZE):
+        """Rows that carry a signal, with the terms, constant and length of their unit vectors."""
+        for rows in chunks(len(flat), max(len(self.w), len(self.grid.nodes) // 8), BATCH_SIZE):
             vectors = flat[rows]
+            c = np.empty((len(vectors), len(self.w)), complex)
+            length, level, power = np.empty((3, len(vectors)))
             with np.errstate(all="ignore"):
-                length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-                phasors = self.spectrum.phasors(vectors)
-                phasors *= (1 / length)[:, None]
-                level = vectors @ self.spectrum.constant / length
-                power = np.einsum("ij,ij->i", phasors.view(float), phasors.view(float))
-            usable = np.flatnonzero(np.isfinite(power) & (power > 1e-20))
+                for part in chunks(*vectors.shape):
+                    length[part] = np.sqrt(np.vecdot(vectors[part], vectors[part]))
+                    level[part] = vectors[part] @ self.spectrum.constant / length[part]
+                    np.multiply(self.spectrum.phasors(vectors[part]), self.shift, out=c[part])
+                    parts = c[part].view(float)
+                    parts *= (1 / length[part])[:, None]
+                    power[part] = np.vecdot(parts, parts)
+            usable = np.flatnonzero(np.isfinite(power) & (power > 1e-24))
             if len(usable) == len(vectors):
-                yield rows.start + usable, phasors, level, length
+                yield rows.start + usable, c, level, length
             elif len(usable):
-                yield rows.start + usable, phasors[usable], level[usable], length[usable]
+                yield rows.start + usable, c[usable], level[usable], length[usable]
 
     def _to_points(self, x: np.ndarray) -> np.ndarray:
         return wrap(self.origin + x * self.cell, self.period)
 
-    def _elsewhere(self, phasors: np.ndarray, height: np.ndarray) -> np.ndarray:
-        """Which vectors are one clean SSP, yet match within the bounds no better than chance."""
+    @cached_property
+    def _chance(self) -> tuple[float, float]:
+        """The level that a clean SSP must pass to count as within the bounds, and a noisy one."""
+        z = chance.deviations(self.spectrum, self.extent, NOISY_ALARM)
+        return (
+            chance.of_random_phases(self.spectrum.shares, CLEAN_ALARM / self.grid.shape.prod()),
+            chance.of_random_vector(self.spectrum.ssp_dim, z),
+        )
+
+    def _by_chance(self, c: np.ndarray, height: np.ndarray, cosine: np.ndarray) -> np.ndarray:
+        """Which vectors match no better than the SSP of a far point would, with as much noise.
+
+        The kurtosis of the phasors tells how noisy a vector is. Above that of pure noise, its
+        power lies in a few frequencies: it is a region, which matches every point weakly.
+        """
+        weak = np.zeros(len(c), bool)
         if self.cyclic.all():
-            return np.zeros(len(height), bool)
-        shares = self.spectrum.shares
-        power = np.square(np.abs(phasors))
+            return weak
+        (clean, noisy), shares = self._chance, self.spectrum.shares
+        rows = np.flatnonzero(cosine < max(clean + 1 - shares.sum(), noisy))
+        power = np.square(np.abs(c[rows]) / shares)
         mean_power = power @ shares / shares.sum()
         kurtosis = np.square(power) @ shares / shares.sum() / mean_power**2
-        return (kurtosis < CLEAN) & (height / shares.sum() < self.chance * np.sqrt(mean_power))
+        of_noise = 2 + 3 * 2 / np.sqrt(len(shares))  # its mean, and three standard deviations
+        weak[rows] = (kurtosis < of_noise) & (cosine[rows] < noisy)
+        weak[rows] |= (kurtosis < CLEAN) & (height[rows] / shares.sum() < clean * mean_power**0.5)
+        return weak
 
     def _search(self, c: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The highest peak of each ``Re sum_k c_k exp(-i w_k x)``: place, height, and if tied."""
         single = c.astype(np.complex64)
-        owner, nodes, heights, margin = self._scan(single)
-        x, height = self._summit(c, single, nodes[_best_of_each(owner, heights)])
+        start, owner, nodes, ceiling = self.grid.scan(single)
+        x, height = self._summit(c, single, start)
 
         apart = np.abs(wrap(nodes - x[owner], np.where(self.cyclic, self.n_cells, np.inf)))
-        rivals = np.flatnonzero(
-            (heights + margin[owner] >= height[owner]) & (apart.max(axis=1) > 1)
-        )
+        rivals = np.flatnonzero((ceiling >= height[owner]) & (apart.max(axis=1) > 1))
         ambiguous = np.zeros(len(c), bool)
         for part in chunks(len(rivals), len(self.w), BATCH_SIZE):
             who, where = owner[rivals[part]], nodes[rivals[part]]
@@ -167,40 +185,15 @@ class Decoder:
         same_ssp = self.spectrum.similarity(offset[twins] * self.cell) > 1 - 10 * TIE
         ambiguous[owner[twins[same_ssp]]] = True
 
-    def _scan(self, c: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Nodes within each vector's margin of its best, as (owner, node, height, margin).
-
-        The margin bounds how far a peak can rise above its nearest node, half a cell away.
-        """
-        margin = np.abs(np.abs(c) @ self.ww.astype(np.float32)).sum(axis=1) / 8
-        shares = self.spectrum.shares
-        relative = SHARPEST * np.abs(shares @ self.ww).sum() / 8 / shares.sum()
-        top, swing, found = np.full(len(c), -np.inf), np.zeros(len(c)), []
-        for corner in product(*map(range, 0 * self.tile, self.shape.astype(int), self.tile)):
-            moved = c * cis(-self.w @ corner).astype(c.dtype) if any(corner) else c
-            heights = moved.view(np.float32) @ self.table.T
-            np.maximum(swing, -heights.min(axis=1), out=swing)
-            heights[:, np.any(self.nodes + corner >= self.shape, axis=1)] = -np.inf
-            np.maximum(top, heights.max(axis=1), out=top)
-            slack = np.minimum(margin, relative * np.maximum(swing, top)) + 1e-5
-            kept = np.flatnonzero(heights >= (top - slack).astype(np.float32)[:, None])
-            owner, node = np.divmod(kept, len(self.nodes))
-            found.append((owner, self.nodes[node] + corner, heights.ravel()[kept]))
-        return *map(np.concatenate, zip(*found)), slack
-
     def _expand(self, c: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The value, gradient and negated Hessian at `x`, in the precision of `c`."""
-        dtype = c.real.dtype
-        w = self.w.astype(dtype, copy=False)
-        ww = self.ww.astype(dtype, copy=False)
-        angle = x.astype(dtype).dot(w.T)
-        if dtype == np.float32:
-            cos, sin = np.cos(angle), np.sin(angle)
-            even, odd = c.real * cos + c.imag * sin, c.imag * cos - c.real * sin
-        else:
-            terms = c * cis(-angle)
-            even, odd = terms.real.copy(), terms.imag.copy()
-        return even.sum(axis=1), odd @ w, (even @ ww).reshape(-1, w.shape[1], w.shape[1])
+        (w, moments), n = self._terms[c.dtype], x.shape[1]
+        x, out = x.astype(w.dtype), np.empty((len(x), moments.shape[1]))
+        for rows in chunks(len(x), 2 * len(self.w)):
+            terms = cis(x[rows].dot(w))
+            terms *= c[rows]
+            out[rows] = terms.view(w.dtype) @ moments
+        return out[:, 0], out[:, 1 : 1 + n], out[:, 1 + n :].reshape(-1, n, n)
 
     def _climb(self, c: np.ndarray, x: np.ndarray, tolerance: float) -> tuple[np.ndarray, ...]:
         """Newton's method, turned uphill and kept to half a cell a step. Returns (x, height)."""
@@ -224,7 +217,7 @@ class Decoder:
 
     def _summit(self, c: np.ndarray, single: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, ...]:
         """Climb most of the way in single precision. Each step squares the error that is left."""
-        return self._climb(c, self._climb(single, x, 3e-2)[0], 3e-4)
+        return self._climb(c, self._climb(single, x, 6e-2)[0], 3e-4)
 
     def _pursue(self, c: np.ndarray, n_peaks: int) -> tuple[np.ndarray, np.ndarray]:
         """Take peaks off one by one, refitting them all together as more are found."""

@@ -34,6 +34,11 @@ def gaussian(offset: ArrayLike, length_scale: ArrayLike = 1.0) -> np.ndarray:
     return np.exp(-0.5 * np.square(_scaled(offset, "length_scale", length_scale)).sum(axis=-1))
 
 
+def triangular(offset: ArrayLike, length_scale: ArrayLike = 1.0) -> np.ndarray:
+    """``prod_k max(0, 1 - |a_k / l_k|)``: zero from one length scale on."""
+    return (1 - np.abs(_scaled(offset, "length_scale", length_scale))).clip(0).prod(axis=-1)
+
+
 def jinc(offset: ArrayLike, length_scale: ArrayLike = 1.0) -> np.ndarray:
     """The radial kernel of frequencies uniform in a ball of radius ``pi / l``.
 

@@ -16,6 +16,12 @@ class Spectrum:
     The SSP of ``x`` has the phasors ``exp(1j * frequencies @ x)``. Rows of the phase matrix
     that are equal up to sign share one phasor, so a cyclic space has only `band` of them.
 
+    Parameters
+    ----------
+    phase_matrix : (ssp_dim, domain_dim) ndarray
+    fastest : float or (domain_dim,) ndarray
+        Rows above this frequency get no phasor.
+
     Attributes
     ----------
     frequencies : (n_frequencies, domain_dim) ndarray
@@ -26,12 +32,12 @@ class Spectrum:
         The part that all SSPs have in common, from the zero rows.
     """
 
-    def __init__(self, phase_matrix: np.ndarray) -> None:
+    def __init__(self, phase_matrix: np.ndarray, fastest: np.ndarray | float = np.inf) -> None:
         self.ssp_dim = len(phase_matrix)
         half = phase_matrix[: self.ssp_dim // 2 + 1]
         keys = np.round(half / np.abs(half).max(axis=0) / SAME)
         signs = np.sign(keys[np.arange(len(keys)), np.argmax(keys != 0, axis=1)])
-        self._bins = np.flatnonzero(signs)
+        self._bins = np.flatnonzero(signs * np.all(np.abs(half) <= fastest, axis=1))
         self._signs = signs[self._bins]
         _, first, members, counts = np.unique(
             keys[self._bins] * self._signs[:, None] + 0.0, True, True, True, axis=0
