@@ -108,3 +108,14 @@ def test_a_limit_changes_nothing_that_is_built_for_the_chip():
             built.append((len(sim.model.blocks), sim.precompute, list(sim.sims)))
         assert len(model.all_objects) == n_objects
     assert built[0] == built[1]
+
+
+@everywhere
+def test_one_limit_can_take_several_ports(backend):
+    with ssp.loihi.Network(label="Pair") as model:
+        ports = [nengo.Node([9, 0.3], label="a")[1], nengo.Node(0.4, label="b")]
+        nengo.Connection(ports[0], nengo.Ensemble(5, 1))
+        limit(ports, "length", high=0.45, seconds=0.1, remedy="none")
+    message = "Pair.a and Pair.b: its length is 0.5 "
+    with BACKENDS[backend](model) as sim, pytest.raises(LimitError, match=message):
+        sim.run(0.2)

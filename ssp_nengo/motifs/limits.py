@@ -92,7 +92,7 @@ def limit(
     Parameters
     ----------
     port : nengo.Node
-        Or a slice of one.
+        Or a slice of one, or a list of them whose values `measure` gets side by side.
     what : str
         The measure's name, such as ``"speed"``.
     remedy : str
@@ -129,13 +129,20 @@ def limit(
     most = seconds if allowance is None else allowance
     if most is None or (seconds is not None and allowance is not None):
         raise ValueError("a limit takes either an allowance or a number of seconds")
-    labels = nengo.Network.context[-1].label, getattr(port, "obj", port).label
-    name = name or ".".join(filter(None, labels)) or str(port)
-    node = Limit(_unused, size_in=port.size_out, size_out=0, label=f"limit on {what}")
+    ports = port if isinstance(port, list) else [port]
+    name = name or " and ".join(map(_name, ports))
+    ends = np.cumsum([port.size_out for port in ports]).tolist()
+    node = Limit(_unused, size_in=ends[-1], size_out=0, label=f"limit on {what}")
     node.rule = _Rule(name, what, remedy, measure, low, high, most, allowance is None)
     node.synapse, node.every = synapse, every
-    nengo.Connection(port, node, synapse=None)
+    for port, end in zip(ports, ends):
+        nengo.Connection(port, node[end - port.size_out : end], synapse=None)
     return node
+
+
+def _name(port: Any) -> str:
+    labels = nengo.Network.context[-1].label, getattr(port, "obj", port).label
+    return ".".join(filter(None, labels)) or str(port)
 
 
 @Builder.register(Limit)
