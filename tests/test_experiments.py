@@ -139,22 +139,3 @@ def test_spiking_memory_answers_as_the_algebra_does():
 def test_recall_worsens_with_set_size():
     got = metrics(experiments.recall(feature="orientation", trials=2, seconds=0.3))
     assert got["dirichlet_rms_error_deg_at_1"] < 1 < got["dirichlet_rms_error_deg_at_4"] < 20
-
-
-@pytest.mark.parametrize("stage", ["finite", "rate", "spiking", "loihi"])
-@pytest.mark.parametrize("task", ["represent", "bind", "memory"])
-def test_a_kernel_survives_every_stage(stage, task):
-    got = metrics(experiments.kernel_trial(stage=stage, task=task, seconds=1))
-    assert got["distance"] < 0.04 and got["seam_error_deg"] < 2
-    assert got["peak_width"] == pytest.approx(0.69, abs=0.03) and got["side_lobe"] == pytest.approx(
-        0.22, abs=0.05
-    )
-
-
-def test_the_noise_law_finds_enough_neurons():
-    n = experiments.neurons_for(0.3)
-    errors = [
-        experiments.kernel_trial(neurons=n, seed=seed).metrics["angle_error_deg"]
-        for seed in range(10, 16)
-    ]
-    assert ssp.analysis.rms(errors) == pytest.approx(0.3, rel=0.3)

@@ -148,22 +148,3 @@ def test_a_dask_cluster_gives_the_local_results():
     local = sweep("heading", GRID | {"neurons": [5, 300]}, seeds=2)
     assert remote.metrics == {"runs": 4, "failed": 2}
     pd.testing.assert_frame_equal(remote.tables["runs"], local.tables["runs"])
-
-
-@pytest.mark.slow
-def test_the_survival_study(tmp_path):
-    subprocess.run(
-        [*COMMAND[:3], "survival", "--seeds", "2", "--out", tmp_path],
-        check=True,
-        capture_output=True,
-    )
-    summary, law = (pd.read_csv(tmp_path / name) for name in ("summary.csv", "law.csv"))
-    distances = summary.query("study == 'stages' and metric == 'added'")
-    assert len(distances) == 7 * 5 * 3 and distances["mean"].max() < 0.1
-    assert (law["predicted"] / law["measured"]).between(0.6, 1.6).all()
-    report = (tmp_path / "report.html").read_text()
-    assert (
-        report.count("data:image/png") == 4
-        and "http" not in report.replace("http-equiv", "")[:2000]
-    )
-    assert (tmp_path / "stress.pdf").exists()

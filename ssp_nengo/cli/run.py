@@ -94,7 +94,7 @@ def _experiment(
 
 
 def _survival(place: Place, /, **given: Any) -> Outcome:
-    from ..views.studies import SURVIVAL_FIGURES
+    from ..views.survival import SURVIVAL_FIGURES
 
     plan = {name: value for name, value in given.items() if name not in ("workers", "scheduler")}
     destination = place([], study_name("survival", plan))

@@ -8,7 +8,8 @@ from .navigation.navigate import navigate
 from .representation.binding import bind
 from .representation.kernel_trial import kernel_trial
 from .representation.kernels import kernels
-from .representation.survival import neurons_for, survival
+from .representation.sizing import neurons_for
+from .representation.survival import survival
 from .result import EXPERIMENTS, Result
 from .running import watching
 from .sweeping import run_all, sweep

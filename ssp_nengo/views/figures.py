@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from . import compass, kernels, memory, navigation, neurons, studies
+from . import compass, kernels, memory, navigation, neurons, survival, sweeps
 
 _FIGURES: dict[str, Callable[..., Figure]] = {
     "bearing": compass.bearing,
@@ -22,8 +22,8 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
     "memory": memory.memory,
     "navigate": navigation.navigate,
     "recall": memory.recall,
-    "survival": studies.survival,
-    "sweep": studies.sweep,
+    "survival": survival.survival,
+    "sweep": sweeps.sweep,
 }
 
 

@@ -6,14 +6,16 @@ from functools import partial
 import nengo
 import numpy as np
 
-from ... import checks, networks
+from ... import checks
 from ...analysis import peak_width, rms, side_lobe
 from ...circuit import Stress
-from ...recordings.tracks import n_steps
+from ...networks import Bind, HeadDirection, Memory, PathIntegrator, Population
+from ...recordings.tracks import DT, n_steps
 from ...spaces import CyclicSSPSpace, HexagonalSSPSpace, RandomSSPSpace, SSPSpace
 from ...spaces.kernels import jinc
+from ..head_direction.compass import HEADROOM
 from ..result import Result, experiment
-from ..running import CUE_STEPS, SOUND, STRIDE, Bench, settled
+from ..running import LEAD_IN, READOUT, SOUND, STRIDE, Bench, settled
 from .kernels import similarity_curves
 
 REACH = 4.0  # length scales to each side, over which points lie and kernels are compared
@@ -25,14 +27,17 @@ KERNELS: dict[str, Callable[..., SSPSpace]] = {
     "hexagonal": partial(HexagonalSSPSpace, 2, bounds=_PLANE),
     "dirichlet": partial(CyclicSSPSpace, 1),
     "periodic_gaussian": partial(CyclicSSPSpace, 1, kernel="gaussian"),
-    "von_mises": partial(CyclicSSPSpace, 1, kernel="von_mises", kappa=3),
+    "von_mises": partial(CyclicSSPSpace, 1, kernel="von_mises", kappa=3, band=5),
 }
 STAGES = ("formula", "finite", "rate", "spiking", "loihi")
-TASKS = ("represent", "bind", "memory")
-NEURONS = {"represent": 500, "bind": 3000, "memory": 3000}
-N_POINTS, N_OFFSETS = 8, 161
+NEURONS = {"represent": 500, "bind": 3000, "memory": 3000, "integrate": 3000}
+TASKS = tuple(NEURONS)
+LASTING = ("memory", "integrate")  # the tasks that follow one point for `seconds`
+SSP_DIM, N_POINTS, N_OFFSETS = 61, 8, 161
 SEAM = 0.05  # rad; half of an angle's points are this close to the wrap-around
+SETTLING = 7  # time constants of the read-out, before the output is watched
 WATCHED = 80  # steps at the end of each showing
+CROSSING = 2.0  # s that an integrator has, roughly, to cross half of the space
 
 
 @experiment
@@ -42,8 +47,8 @@ def kernel_trial(
     stage: str = "spiking",
     task: str = "represent",
     neurons: int | None = None,
-    tau: float = 0.01,
-    ssp_dim: int = 61,
+    tau: float = READOUT,
+    ssp_dim: int = SSP_DIM,
     seconds: float = 10.0,
     seed: int = 0,
     stress: Stress = SOUND,
@@ -52,102 +57,124 @@ def kernel_trial(
 
     Parameters
     ----------
-    kernel, stage, task : str
-        Of `KERNELS`, `STAGES` and `TASKS`. The first two stages have no neurons.
+    kernel : str
+        sinc_1d, sinc_2d, gaussian, hexagonal, dirichlet, periodic_gaussian or von_mises.
+    stage : str
+        formula or finite, which have no neurons; rate or spiking neurons; or loihi.
+    task : str
+        represent, bind, memory or integrate.
+    neurons : int, optional
+        By default 500 to represent, and 3,000 for the other tasks.
     tau : float
-        The read-out filter.
+        The read-out filter, in s.
     ssp_dim : int
         The SSPs' dimension.
     seconds : float
-        How long the memory holds.
+        How long the memory holds, or the integrator runs.
+    stress : Stress or str
+        As for `heading`.
+
+    Returns
+    -------
+    Result
+        RMS gaps of the measured kernel: ``distance`` to the formula, and ``added`` to the finite
+        space's own kernel. The same with each kernel scaled to its peak: ``shape_distance`` and
+        ``distortion``. The mean kernel's ``peak_width`` and ``side_lobe``. The decoded point's
+        RMS ``position_error`` or ``angle_error_deg``, and ``seam_error_deg`` at the wrap-around.
+
+    Examples
+    --------
+    >>> kernel_trial(kernel="von_mises", dead=0.2).metrics["distortion"] < 0.05
+    True
     """
     space = KERNELS[checks.one_of("kernel", kernel, KERNELS)](ssp_dim, seed=seed)
-    stage = checks.one_of("stage", stage, STAGES)
-    task = checks.one_of("task", task, TASKS)
-    rng, is_angle = np.random.default_rng(seed), bool(space.cyclic.all())
-    reach = np.pi if is_angle else REACH
+    checks.one_of("stage", stage, STAGES)
+    checks.one_of("task", task, TASKS)
+    rng, reach = np.random.default_rng(seed), _reach(space)
     points = rng.uniform(-0.9 * reach, 0.9 * reach, (N_POINTS, space.domain_dim))
-    if is_angle:
+    if space.cyclic.all():
         points[::2] = space.wrap(np.pi + rng.uniform(-SEAM, SEAM, points[::2].shape))
-    if task == "memory":
-        points = points[seed % 2 :][:1]  # one long hold; at the seam on every other seed
+    if task in LASTING:
+        points = points[seed % 2 :][:1]  # at the seam on every other seed
+    if stage in ("formula", "finite"):
+        return _measure(space, points, space.encode(points)[:, None], stage == "formula")
+
+    hold = WATCHED + STRIDE * round(SETTLING * max(checks.positive("tau", tau) / READOUT, 1))
+    lasts = -(-n_steps(seconds) // STRIDE) * STRIDE
+    hold += (LEAD_IN + lasts) * (task in LASTING)
+    neurons = NEURONS[task] if neurons is None else neurons
+    with Bench("loihi" if stage == "loihi" else "compiled", seed, stress) as bench:
+        if stage == "rate":
+            bench.model.config[nengo.Ensemble].neuron_type = nengo.LIFRate()
+        if task == "represent":
+            network = bench.add(Population, space, neurons, holds="point")
+            bench.feed(network.input, space.encode(points), hold)
+        elif task == "bind":
+            network = bench.add(Bind, space, neurons, a="point", b="point")
+            part = rng.uniform(-3, 3, points.shape)
+            bench.feed(network.input_a, space.encode(part), hold)
+            bench.feed(network.input_b, space.encode(points - part), hold)
+        elif task == "memory":
+            network = bench.add(Memory, space, neurons)
+            bench.cue(network.input, space.encode(points[0]))
+        else:
+            network = _add_integrator(bench, space, neurons, points[0], lasts, hold)
+        bench.record("output", network.output, synapse=tau)
+    vectors = settled(bench.run(len(points) * hold)["output"], hold, hold - WATCHED)
+    return _measure(space, points, vectors, is_formula=False)
+
+
+def _reach(space: SSPSpace) -> float:
+    return np.pi if space.cyclic.all() else REACH
+
+
+def _add_integrator(
+    bench: Bench, space: SSPSpace, neurons: int, end: np.ndarray, n_moving: int, n_total: int
+) -> nengo.Network:
+    """An integrator that starts half of the space from `end`, swings about, and stops there."""
+    span = -np.sign(end) * _reach(space)
+    n_swings = 2 * int(n_moving * DT / CROSSING / 2) + 1
+    way = (1 + np.cos(np.linspace(0, np.pi * n_swings, n_moving + 1))) / 2
+    velocity = np.outer(np.diff(way) / DT, span)
+    kind = HeadDirection if space.cyclic.all() else PathIntegrator
+    network = bench.add(kind, space, neurons, HEADROOM * np.linalg.norm(velocity, axis=1).max())
+    bench.cue(network.cue, space.encode(end + span))
+    bench.feed(
+        network.velocity, np.pad(velocity, [(LEAD_IN, n_total - LEAD_IN - n_moving), (0, 0)])
+    )
+    return network
+
+
+def _measure(space: SSPSpace, points: np.ndarray, vectors: np.ndarray, is_formula: bool) -> Result:
+    """The kernels of vectors, shaped (points, moments, d), around their true points."""
     # Offsets run along the first axis, where the shape is measured, and then the diagonal.
-    line = np.linspace(-reach, reach, N_OFFSETS)
+    line = np.linspace(-_reach(space), _reach(space), N_OFFSETS)
     offsets = np.vstack(
         [np.outer(line, np.eye(space.domain_dim)[0]), np.outer(line, np.ones(space.domain_dim))]
     )
-
-    if stage in ("formula", "finite"):
-        vectors = space.encode(points)[:, None]
+    # A hexagonal space is drawn from no distribution, but its modules fill the jinc's ball.
+    formula = jinc(offsets) if isinstance(space, HexagonalSSPSpace) else space.kernel(offsets)
+    if is_formula:
+        finite, curves = formula, formula[None]
     else:
-        with Bench("loihi" if stage == "loihi" else "compiled", seed, stress) as bench:
-            if stage == "rate":
-                bench.model.config[nengo.Ensemble].neuron_type = nengo.LIFRate()
-            hold = WATCHED + STRIDE * int(
-                np.ceil(7 * max(checks.positive("tau", tau), 0.01) / 0.01)
-            )
-            hold += (CUE_STEPS + n_steps(seconds) // STRIDE * STRIDE) * (task == "memory")
-            network = _add_task(bench, task, space, points, hold, neurons or NEURONS[task], rng)
-            bench.record("output", network.output, synapse=tau)
-        vectors = settled(bench.run(len(points) * hold)["output"], hold, hold - WATCHED)
-
-    formula = _formula(space, offsets)
-    curves = (
-        formula[None, None]
-        if stage == "formula"
-        else similarity_curves(space, vectors, points, offsets)
-    )
-    moments = curves.reshape(-1, len(offsets))
-    mean = curves.mean(axis=(0, 1))[:N_OFFSETS]
-    miss = np.nan_to_num(space.distance(space.decode(vectors), points[:, None]), nan=reach)
-    gaps = curves - space.similarity(offsets)
+        finite = space.similarity(offsets)
+        curves = similarity_curves(space, vectors, points, offsets).reshape(-1, len(offsets))
+    shapes = curves / np.maximum(np.abs(curves).max(axis=1, keepdims=True), np.finfo(float).tiny)
+    mean = curves.mean(axis=0)[:N_OFFSETS]
     metrics = {
         "distance": rms(curves - formula),
-        "added": 0.0 if stage == "formula" else rms(gaps),
-        # Damage mostly shrinks the output, which a reader that normalises does not mind.
-        "shape_distance": rms(
-            moments / np.maximum(moments[:, N_OFFSETS // 2, None], 1e-9) - formula
-        ),
+        "added": rms(curves - finite),
+        "shape_distance": rms(shapes - formula),
+        "distortion": rms(shapes - finite),
         "peak_width": peak_width(line, mean),
         "side_lobe": side_lobe(mean),
-        "angle_error_deg" if is_angle else "position_error": np.degrees(rms(miss))
-        if is_angle
-        else rms(miss),
     }
-    at_seam = np.abs(points[:, 0]) > np.pi - SEAM
-    if is_angle and at_seam.any():
-        metrics["seam_error_deg"] = np.degrees(rms(miss[at_seam]))
-    return Result(
-        metrics,
-        {"offset": line, "formula": formula[:N_OFFSETS], "measured": moments[-1, :N_OFFSETS]},
-    )
-
-
-def _formula(space: SSPSpace, offsets: np.ndarray) -> np.ndarray:
-    """A hexagonal space is drawn from no distribution, but its modules fill the jinc's ball."""
-    return jinc(offsets) if isinstance(space, HexagonalSSPSpace) else space.kernel(offsets)
-
-
-def _add_task(
-    bench: Bench,
-    task: str,
-    space: SSPSpace,
-    points: np.ndarray,
-    hold: int,
-    neurons: int,
-    rng: np.random.Generator,
-) -> nengo.Network:
-    """A network whose output should be the SSPs of `points`, each for `hold` steps."""
-    if task == "bind":
-        binding = bench.add(networks.Bind, space, neurons, a="point", b="point")
-        part = rng.uniform(-3, 3, points.shape)
-        bench.feed(binding.input_a, space.encode(part), hold)
-        bench.feed(binding.input_b, space.encode(points - part), hold)
-        return binding
-    if task == "memory":
-        memory = bench.add(networks.Memory, space, neurons)
-        bench.cue(memory.input, space.encode(points[0]))
-        return memory
-    population = bench.add(networks.Population, space, neurons, holds="point")
-    bench.feed(population.input, space.encode(points), hold)
-    return population
+    miss = np.nan_to_num(space.distance(space.decode(vectors), points[:, None]), nan=line[-1])
+    if not space.cyclic.all():
+        metrics["position_error"] = rms(miss)
+    else:
+        metrics["angle_error_deg"] = np.degrees(rms(miss))
+        if (at_seam := np.abs(points[:, 0]) > np.pi - SEAM).any():
+            metrics["seam_error_deg"] = np.degrees(rms(miss[at_seam]))
+    trace = {"offset": line, "formula": formula[:N_OFFSETS], "measured": curves[-1, :N_OFFSETS]}
+    return Result(metrics, trace)

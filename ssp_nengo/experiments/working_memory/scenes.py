@@ -60,7 +60,8 @@ def _questions(
     def moved(answer: np.ndarray) -> float:
         return float(
             np.mean(
-                space.distance(wider.decode(unbind(answer, objects)), places + shift) < TOLERANCE
+                space.distance(wider.decode(unbind(answer, objects), threshold=0), places + shift)
+                < TOLERANCE
             )
         )
 
@@ -73,7 +74,7 @@ def _questions(
         "object": (
             scene,
             objects[0],
-            lambda answer: space.distance(space.decode(answer), places[0]) < TOLERANCE,
+            lambda answer: space.distance(space.decode(answer, threshold=0), places[0]) < TOLERANCE,
         ),
         "place": (
             scene,
@@ -83,9 +84,13 @@ def _questions(
         "missing": (
             scene,
             symbols[absent],
-            lambda answer: space.match(answer).confidence < PRESENT,
+            lambda answer: space.match(answer, threshold=0).confidence < PRESENT,
         ),
-        "present": (scene, objects[1], lambda answer: space.match(answer).confidence >= PRESENT),
+        "present": (
+            scene,
+            objects[1],
+            lambda answer: space.match(answer, threshold=0).confidence >= PRESENT,
+        ),
         "duplicate": (twins, objects[0], both),
         "region": (scene, region, listed),
         "shift": (scene, space.encode(-shift), moved),
