@@ -1,5 +1,6 @@
 """Measurements on arrays: errors, drift, kernels, tuning, and export."""
 
+from .bayes_filter import BayesFilter
 from .errors import angle_error, confidence_interval, diffusion, drift_rate, rms, turning_gain
 from .export import read_nwb, to_pynapple, write_nwb
 from .kernel_shape import peak_width, side_lobe
@@ -9,6 +10,7 @@ from .spike_map import SpikeMap
 from .tuning import tuning_curves, tuning_statistics
 
 __all__ = [
+    "BayesFilter",
     "NoiseLaw",
     "SpikeMap",
     "angle_error",

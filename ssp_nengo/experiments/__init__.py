@@ -1,6 +1,7 @@
 """Whole jobs: build, run, measure. Each returns a `Result`, and is also a command."""
 
-from .head_direction.cells import cells, decode
+from .head_direction.cells import cells
+from .head_direction.decoding import decode
 from .head_direction.heading import heading
 from .head_direction.landmarks import bearing, calibrate, cues
 from .head_direction.stability import drift, gain

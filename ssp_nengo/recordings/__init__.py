@@ -1,7 +1,8 @@
 """Reading what trackers and sensors wrote, and generating trajectories."""
 
 from .generate import generate_heading, generate_path
-from .reading import read_heading, read_path, read_spikes
+from .reading import read_heading, read_path
+from .spikes import read_spikes
 from .tracks import Path2D, Spikes, Turns
 
 __all__ = [

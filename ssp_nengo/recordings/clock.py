@@ -1,4 +1,4 @@
-"""A recording's time axis."""
+"""The times of a column's rows."""
 
 import re
 
@@ -6,84 +6,135 @@ import numpy as np
 import pandas as pd
 
 from .. import checks
-from .columns import Unit, choose, listed, note_override, refuse_unknown_unit, unit_of, words
-from .table import Table
+from .names import UNITS, Unit, has_brackets, unit_of
+from .source import Choice, Column, Source, listed
 
 # A median step past these means that the unit is wrong: the first for a column that names none.
 SLOWEST_UNSTATED, SLOWEST = 0.5, 2.0  # s
 FASTEST = 1e-6  # s
+USUAL_STEP = 0.02  # s, of a camera; only for suggesting a unit
+LATEST = 1e10  # s since 1970
 
 
-def read_times(
-    table: Table, column: str | int | None, rate: float | None, units: dict[str, Unit]
+def times_of(
+    source: Source, column: Column, time: Choice, rate: float | None, units: dict[str, Unit]
 ) -> np.ndarray:
-    """Seconds since the first row, with NaN where a row has no time."""
-    name = None if rate is not None and column is None else choose(table, "time", column, "--time")
-    if name is None:
-        rate = table.rate if rate is None else rate
-        if rate is None:
-            raise ValueError(
-                f"none of the columns {listed(table)} is named as time; name one with --time, or "
-                "give the samples per second with --rate"
-            )
-        return _frames(table) / checks.positive("--rate", rate)
-
-    unit, values = units.get("time") or unit_of(name), table.frame[name]
-    if pd.api.types.is_datetime64_any_dtype(values) or (
-        not pd.api.types.is_numeric_dtype(values)
-        and values.head(50).astype("string").str.contains(":").any()
-    ):
-        times, stated = _from_clock(values, name), True
-    else:
-        if unit is None:
-            refuse_unknown_unit(name)
-        else:
-            note_override(table, name, unit)
-        # Whole nanoseconds since 1970 have more digits than a float, so subtract first.
-        numbers = (
-            (values - values.min()).to_numpy(float)
-            if values.dtype.kind in "iu"
-            else table.numbers(name)
+    """Seconds on the file's clock for each of a column's rows, with NaN where a row has none."""
+    if rate is not None:
+        checks.positive("rate", rate)
+    elif time is None and column.clock is not None:
+        source.say(f"times are those stored with {column}")
+        times = np.asarray(column.clock(), float)
+        if len(times) != column.length:
+            raise ValueError(f"{column} has {column.length} values but {len(times)} times")
+        _check_order(times, column, pd.Series(times, column.cells.index))
+        return times
+    stamps = None if rate and time is None else source.choose("time", time, "time", column)
+    if stamps is not None and stamps.length != column.length:
+        raise ValueError(
+            f"{stamps} has {stamps.length} rows and {column} has {column.length}, so they do not "
+            "belong together; name others"
         )
-        times, stated = numbers * (unit.size if unit else 1), unit is not None
+    if stamps is None or (rate and not _states_unit(stamps, units) and _is_whole(stamps)):
+        return _counted(source, column, stamps, rate or column.rate)
+
+    times = in_seconds(source, stamps, units)
+    step = _check_order(times, stamps, stamps.cells)
+    if not FASTEST < step < (SLOWEST if _states_unit(stamps, units) else SLOWEST_UNSTATED):
+        raise ValueError(
+            f"samples in column {stamps} would be {step:g} s apart, so its unit is probably "
+            f"wrong; pass the right one, as in `units={_likely_unit(stamps)!r}`, or `rate` if it "
+            "counts frames"
+        )
+    return times
+
+
+def in_seconds(source: Source, stamps: Column, units: dict[str, Unit]) -> np.ndarray:
+    """A column of numbers, date-times or times of day. Numbers are seconds unless stated."""
+    if _is_clock(stamps):
+        source.say(f"times are from {stamps}")
+        return _from_clock(stamps.cells, stamps)
+    unit = source.unit(stamps, "time", units) if _states_unit(stamps, units) else UNITS["s"]
+    source.say(f"times are from {stamps}, in {unit.name}")
+    return stamps.numbers() * unit.size
+
+
+def _is_clock(stamps: Column) -> bool:
+    cells = stamps.cells
+    return cells.dtype.kind in "mM" or (
+        not pd.api.types.is_numeric_dtype(cells)
+        and bool(cells.head(50).astype("string").str.contains(":").any())
+    )
+
+
+def _states_unit(stamps: Column, units: dict[str, Unit]) -> bool:
+    in_name = unit_of(stamps.name) is not None or has_brackets(stamps.name)
+    return in_name or "time" in units or _is_clock(stamps)
+
+
+def _is_whole(column: Column) -> bool:
+    return not np.any(column.numbers() % 1 > 0)
+
+
+def _likely_unit(stamps: Column) -> str:
+    values = stamps.numbers()
+    step, latest = usual_interval(values), np.nanmax(np.abs(values))
+    units = [UNITS[name] for name in ("s", "ms", "us", "ns")]
+    return min(
+        units, key=lambda u: (latest * u.size > LATEST, abs(np.log(step * u.size / USUAL_STEP)))
+    ).name
+
+
+def usual_interval(times: np.ndarray) -> float:
+    """The median step between different times; infinite if there is none."""
+    steps = np.diff(times[~np.isnan(times)])
+    return float(np.median(steps[steps > 0])) if np.any(steps > 0) else np.inf
+
+
+def _counted(
+    source: Source, column: Column, frames: Column | None, rate: float | None
+) -> np.ndarray:
+    """Times at a fixed rate: by a column of frame numbers, or else by counting rows."""
+    if rate is None:
+        others = [other for other in source.columns if other.length == column.length]
+        raise ValueError(
+            f"none of the columns {listed(others)} is named as time; name one with `time`, or "
+            "give the samples per second with `rate`"
+        )
+    frames = frames or source.choose("frame", None, "time", column)
+    if frames is not None:
+        source.say(f"times are from the frame numbers in {frames}, at {rate:g} Hz")
+        _check_order(frames.numbers(), frames, frames.cells)
+        return frames.numbers() / rate
+    source.say(f"times are from counting rows, at {rate:g} Hz")
+    rows = column.cells.index.to_numpy()  # in a single column, a blank line is an empty cell
+    return (np.arange(len(rows)) if len(source.columns) > 1 else rows - rows[0]) / rate
+
+
+def _check_order(times: np.ndarray, column: Column, shown: pd.Series) -> float:
+    """Refuse times that run backwards or stand still, and give their usual step."""
     known = np.flatnonzero(~np.isnan(times))
-    steps = np.diff(times[known])
-    if np.any(steps < 0):
-        at = known[np.argmax(steps < 0) + 1]
+    back = known[1:][np.diff(times[known]) < 0]
+    if len(back) == 1 and back[0] == known[1] and times[known[0]] > times[known[-1]]:
         raise ValueError(
-            f"time runs backwards at row {table.frame.index[at]}, to {values.iloc[at]}; sort the "
-            "rows or split the file there"
+            f"row {shown.index[known[0]]} of column {column} holds {shown.iloc[known[0]]}, which "
+            "seems to be an absolute time before relative ones; delete that row, or give it its "
+            "relative time"
         )
-    if not np.any(steps > 0):
-        raise ValueError(f"column {name!r} needs at least two different times")
-    step = np.median(steps[steps > 0])
-    if not FASTEST < step < (SLOWEST if stated else SLOWEST_UNSTATED):
+    if len(back):
         raise ValueError(
-            f"samples in column {name!r} are {step:g} s apart and span {steps.sum():g} s, so it "
-            f"is probably not in {unit.name if unit else 'seconds'}; pass its unit, as in --units "
-            "ms, or --rate if it counts frames"
+            f"column {column} runs backwards at row {shown.index[back[0]]}, to "
+            f"{shown.iloc[back[0]]}; sort the rows or split the file there"
         )
-    return times - times[known[0]]
+    if np.isinf(step := usual_interval(times)):
+        raise ValueError(f"column {column} needs at least two different times")
+    return step
 
 
-def _frames(table: Table) -> np.ndarray:
-    """Each row's number of samples since the first: by a column of frames, or else by counting."""
-    for name in table.names:
-        if re.fullmatch(r"frames?( (number|no|index|id))?", " ".join(words(name))):
-            frames = pd.to_numeric(table.frame[name], errors="coerce").to_numpy(float)
-            if np.all(np.diff(frames) > 0):
-                return frames - frames[0]
-    rows = table.frame.index.to_numpy()  # in a single column, a blank line is an empty cell
-    return np.arange(len(rows)) if len(table.names) > 1 else rows - rows[0]
-
-
-def _from_clock(values: pd.Series, name: str) -> np.ndarray:
-    """Date-times or times of day.
-
-    Only differences matter, and ambiguous dates must agree on them.
-    """
-    if pd.api.types.is_datetime64_any_dtype(values):
-        return (values - values.min()).dt.total_seconds().to_numpy()
+def _from_clock(values: pd.Series, column: Column) -> np.ndarray:
+    """Date-times or times of day, in seconds. Ambiguous dates must all be the same day."""
+    if values.dtype.kind in "mM":
+        return _seconds(values)
     text = values.astype("string").str.strip().str.replace(",", ".")
     sample = text.dropna().iloc[0]
     if sample.replace(":", "").replace(".", "").isdigit():
@@ -96,13 +147,19 @@ def _from_clock(values: pd.Series, name: str) -> np.ndarray:
         parts = text.str.split(n=1, expand=True)
         if parts[0].nunique() > 1 or parts.shape[1] < 2:
             raise ValueError(
-                f"dates such as {sample!r} in column {name!r} are ambiguous; write the year first"
+                f"dates such as {sample!r} in column {column} are ambiguous; write the year first"
             )
-        return _from_clock(parts[1], name)
+        return _from_clock(parts[1], column)
     bad = stamps.isna() & text.notna()
     if bad.any():
         raise ValueError(
-            f"row {bad.idxmax()} of column {name!r} holds {text[bad].iloc[0]!r}, which is not a "
+            f"row {bad.idxmax()} of column {column} holds {text[bad].iloc[0]!r}, which is not a "
             "time"
         )
-    return (stamps - stamps.min()).dt.total_seconds().to_numpy()
+    return _seconds(stamps)
+
+
+def _seconds(stamps: pd.Series) -> np.ndarray:
+    if stamps.dtype.kind == "M":
+        stamps = stamps - pd.Timestamp(0, tz=stamps.dt.tz)
+    return stamps.dt.total_seconds().to_numpy()

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from .. import checks
-from .tracks import DT, n_steps
+from .clock import usual_interval
+from .tracks import DT, Signal, n_steps
 
 GAP = 2.5  # usual intervals without a sample
 LONG_GAP = 0.5  # s; a head can turn anywhere in this time, so the bridge is no truth
@@ -25,7 +26,7 @@ class Samples:
 
     def __init__(self, times: np.ndarray, values: np.ndarray, end: float) -> None:
         rows = np.flatnonzero(~np.isnan(times + values))
-        usual = _usual_interval(times[rows])
+        usual = usual_interval(times[rows])
         # One sample past the end is needed to interpolate up to it.
         rows = rows[: np.searchsorted(times[rows], end) + 1]
         self._starts = np.flatnonzero(np.diff(times[rows], prepend=-np.inf) > 0)
@@ -40,40 +41,64 @@ class Samples:
         counts = np.diff(self._starts, append=len(self.values))
         return np.add.reduceat(self.values, self._starts) / counts
 
+    def unwrap(self) -> int:
+        """Unwrap the values as angles, crossing gaps the short way round, and count the wraps."""
+        wraps = np.abs(np.diff(self.values)) > np.pi
+        times = self.times.repeat(np.diff(self._starts, append=len(self.values)))
+        in_gaps = np.isin(times[:-1][wraps], self.gaps[:, 0])
+        # An angle that was unwrapped already knows how far it turned in a gap.
+        if np.ptp(self.values) > 2 * np.pi * 1.001 and in_gaps.all():
+            return 0
+        self.values = np.unwrap(self.values)
+        return int(wraps.sum())
+
+
+def shared_span(signals: list[Signal]) -> tuple[float, float]:
+    """The first and last times between which all the signals are tracked."""
+    tracked = [signal.times[signal.tracked()] for signal in signals]
+    if any(len(times) < 2 or times[-1] - times[0] < DT for times in tracked):
+        raise ValueError("it needs at least two rows with a time and a value")
+    start, end = max(times[0] for times in tracked), min(times[-1] for times in tracked)
+    if end - start < DT:
+        spans = " and ".join(f"{times[0]:g} to {times[-1]:g} s" for times in tracked)
+        raise ValueError(f"its series share no time: they span {spans}; put them on one clock")
+    return start, end
+
+
+def share_used(used: float, whole: float) -> str:
+    """The note on how much of a recording a run has."""
+    return f"used {used:.2f} s of the recording's {whole:.2f} s ({min(1, used / whole):.0%})"
+
 
 class Resampler:
-    """Brings columns that share a time axis onto even steps, and keeps count of what it mends.
+    """Brings signals onto even steps, and keeps count of what it mends.
 
-    The steps span the time in which all of `columns` are tracked. Within it, each column that is
-    resampled has gaps of its own.
+    The steps span the time in which all of `signals` are tracked. Within it, each signal that is
+    resampled has times and gaps of its own.
     """
 
-    def __init__(self, times: np.ndarray, columns: list[np.ndarray], seconds: float | None) -> None:
-        tracked = [times[~np.isnan(times + column)] for column in columns]
-        start = max(own[0] if len(own) else np.inf for own in tracked)
-        span = min(own[-1] if len(own) else -np.inf for own in tracked) - start
-        if span < DT:
-            raise ValueError("it needs at least two rows with a time and a value")
-        self._times, self._notes = times - start, []
-        if seconds is not None and seconds > span:
-            self._notes.append(f"the recording ends after {span:.2f} s, so the run does too")
+    def __init__(self, signals: list[Signal], seconds: float | None) -> None:
+        self._start, end = shared_span(signals)
+        span = end - self._start
         self.steps = DT * np.arange(n_steps(span if seconds is None else min(seconds, span)) + 1)
-
-        ends = {"first": start - np.nanmin(times)}
+        first = min(np.nanmin(signal.times) for signal in signals)
+        last = max(np.nanmax(signal.times) for signal in signals)
+        self._notes = [share_used(self.steps[-1], last - first)]
+        ends = {"first": self._start - first}
         if seconds is None or seconds > span:
-            ends["last"] = np.nanmax(self._times) - span
-        one_sample = 0.99 * max(map(_usual_interval, tracked))
+            ends["last"] = last - end
+        one_sample = 0.99 * max(usual_interval(s.times[s.tracked()]) for s in signals)
         self._cut = {end: lost for end, lost in ends.items() if lost > one_sample}
         self._gaps, self._repeats, self._wraps = np.empty((0, 2)), 0, 0
 
-    def _samples(self, values: np.ndarray) -> Samples:
-        samples = Samples(self._times, values, self.steps[-1])
+    def _samples(self, signal: Signal) -> Samples:
+        samples = Samples(signal.times - self._start, signal.values, self.steps[-1])
         self._gaps = np.unique(np.vstack([self._gaps, samples.gaps]), axis=0)
         self._repeats = max(self._repeats, len(samples.values) - len(samples.times))
         return samples
 
     def known(self) -> np.ndarray:
-        """Which steps lie in no long gap of the columns so far."""
+        """Which steps lie in no long gap of the signals so far."""
         known = np.ones(len(self.steps), bool)
         for before, after in np.searchsorted(self.steps, self._long_gaps(), side="right"):
             known[before:after] = False
@@ -83,7 +108,7 @@ class Resampler:
         return self._gaps[np.diff(self._gaps)[:, 0] > LONG_GAP]
 
     def report(self) -> tuple[list[str], dict[str, int]]:
-        """The notes and counts of what was mended in the columns so far."""
+        """The notes and counts of what was mended in the signals so far."""
         n_long, notes = len(self._long_gaps()), list(self._notes)
         for end, lost in self._cut.items():
             shifted = ", and time starts after them" * (end == "first")
@@ -104,28 +129,22 @@ class Resampler:
             "wraps": self._wraps,
         }
 
-    def level(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
+    def level(self, signal: Signal, smooth: float = 0) -> np.ndarray:
         """A quantity at each of `steps`, smoothed by a Gaussian of `smooth` seconds."""
-        return self._at_steps(self._samples(values), smooth)
+        return self._at_steps(self._samples(signal), smooth)
 
     def _at_steps(self, samples: Samples, smooth: float) -> np.ndarray:
         return smoothed(np.interp(self.steps, samples.times, samples.merged()), smooth)
 
-    def angle(self, values: np.ndarray, smooth: float = 0) -> np.ndarray:
-        """The same for an angle, which comes out unwrapped.
-
-        Gaps are crossed the short way round.
-        """
-        samples = self._samples(values)
-        leaps = int(np.sum(np.abs(np.diff(samples.values)) > np.pi))
-        # An angle that was unwrapped already knows how far it turned in a gap.
-        if np.ptp(samples.values) <= 2 * np.pi * 1.001 or leaps > len(samples.gaps):
-            samples.values, self._wraps = np.unwrap(samples.values), leaps
+    def angle(self, signal: Signal, smooth: float = 0) -> np.ndarray:
+        """The same for an angle, which comes out unwrapped."""
+        samples = self._samples(signal)
+        self._wraps = samples.unwrap()
         return self._at_steps(samples, smooth)
 
-    def rate(self, values: np.ndarray) -> np.ndarray:
+    def rate(self, signal: Signal) -> np.ndarray:
         """A rate's mean over each step, so that its integral is kept at any sampling rate."""
-        samples = self._samples(values)
+        samples = self._samples(signal)
         times, rates = samples.times, samples.merged()
         area = np.concatenate([[0], np.cumsum(np.diff(times) * (rates[1:] + rates[:-1]) / 2)])
         before = np.searchsorted(times, self.steps, side="right") - 1
@@ -133,15 +152,10 @@ class Resampler:
         return np.diff(area[before] + (self.steps - times[before]) * mean) / DT
 
 
-def _usual_interval(times: np.ndarray) -> float:
-    intervals = np.diff(times)
-    return float(np.median(intervals[intervals > 0])) if np.any(intervals > 0) else np.inf
-
-
 def bin_width(times: np.ndarray) -> float:
     """The mean step from row to row, leaving out pauses."""
     steps = np.diff(times)
-    return float(steps[steps <= GAP * _usual_interval(times)].mean())
+    return float(steps[steps <= GAP * usual_interval(times)].mean())
 
 
 def smoothed(values: np.ndarray, seconds: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Motion on the simulator's even steps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ class Turns:
     known : ndarray of bool
         False within long gaps.
     notes : list of str
-        What was done to the file's samples.
+        Which columns, units and part of the recording were used, and what was mended.
     counts : dict
         The numbers of repeated times, gaps and wrap-arounds.
     """
@@ -54,12 +55,30 @@ class Path2D:
     counts: dict[str, int] = field(default_factory=dict)
 
 
-class Spikes(NamedTuple):
-    """Spike counts shaped (bins, cells) in even bins of `step` seconds, and each bin's heading."""
-
+class _Bins(NamedTuple):
     counts: np.ndarray
     heading: np.ndarray
     step: float
+
+
+class Spikes(_Bins):
+    """Spike counts shaped (bins, cells) in even bins of `step` seconds, and each bin's heading.
+
+    It unpacks as ``counts, heading, step``. Its `notes` are as in `Turns`.
+    """
+
+    notes: Sequence[str] = ()
+
+
+class Signal(NamedTuple):
+    """Samples as they were recorded, with NaN where a time or a value is missing."""
+
+    times: np.ndarray
+    values: np.ndarray
+
+    def tracked(self) -> np.ndarray:
+        """The rows that have both."""
+        return np.flatnonzero(~np.isnan(self.times + self.values))
 
 
 def n_steps(seconds: float) -> int:
@@ -67,7 +86,6 @@ def n_steps(seconds: float) -> int:
     if checks.positive("seconds", seconds) > MAX_SECONDS:
         raise ValueError(
             f"a run of {seconds:g} s is past the limit of {MAX_SECONDS} s; pass a smaller "
-            "--seconds or, if a recording's times are not in seconds, their unit, as in --units "
-            "ms"
+            "`seconds` or, if a recording's times are not in seconds, their unit with `units`"
         )
     return max(1, round(seconds / DT))

@@ -1,23 +1,24 @@
 """CSV and its relatives, as people really save them."""
 
+import codecs
 import csv
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, repeat, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from .columns import unit_of
-from .table import MISSING, Table
+from ..names import unit_of
+from ..source import MISSING, Column, Source
 
 SAMPLE = 300  # lines in which the layout must show
 LONGEST_UNIT = 12  # characters, in a row of units under the names
 SEPARATORS = ("\t", ";", ",", "|", r"\s+")
 COMMENTS = ("#", "%", "//")
 _NUMBER = re.compile(
-    r"[-+\u2212]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|\d[\d\-/.]*[ T]?[\d:.,]*:[\d:.,+\-Z ]*"
+    r"[-+\u2212]?(\d[\d.,]*(?<!,)|[.,]\d+)([eE][-+]?\d+)?|\d[\d\-/.]*[ T]?[\d:.,]*:[\d:.,+\-Z ]*"
     r"([AaPp][Mm])?"
 )
 _DECIMAL_COMMA = re.compile(r"[-+\u2212]?\d*,\d+([eE][-+]?\d+)?")
@@ -30,17 +31,24 @@ class _Layout(NamedTuple):
     numeric: tuple[bool, ...]  # for each cell of a usual row of data
 
 
-def read_delimited(path: Path) -> Table:
+def read_delimited(path: Path) -> Source:
     """Find the separator, the header and the first row of data, and let pandas read from there."""
+    with path.open("rb") as raw:
+        start = raw.read(4096)
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise ValueError("it is UTF-16 text; save it as CSV UTF-8")
+    if b"\0" in start:
+        raise ValueError(
+            "it is a binary file of a kind that is not read here; export it as CSV, or load it in "
+            "Python and pass the arrays"
+        )
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = [line.rstrip("\r\n") for line in islice(file, SAMPLE)]
-    if any("\0" in line for line in lines):
-        raise ValueError("it is not UTF-8 text; save it as CSV UTF-8")
     layout = max((_layout(lines, separator) for separator in SEPARATORS), key=_merit)
     if not any(layout.numeric):
         raise ValueError(f"there is no row of numbers in its first {SAMPLE} lines")
     first, width = _first_data_row(layout), len(layout.numeric)
-    names = _header(lines[:first], layout, width)
+    names, animals = _tracker_header(layout.rows[:first]) or (_header(lines[:first], layout), [])
     decimal = _decimal_mark(layout.rows[first:])
     frame = pd.read_csv(
         path,
@@ -67,9 +75,13 @@ def read_delimited(path: Path) -> Table:
         raise ValueError(
             f"row {row} has more cells than the header has names; check its separators"
         )
-    frame = frame.iloc[:, : len(names) or width]
-    frame.columns = names or [str(i + 1) for i in range(width)]
-    return Table(frame, named=bool(names), decimal=decimal)
+    names = (names or [str(i + 1) for i in range(width)])[: frame.shape[1]]
+    return Source(
+        [
+            Column(name, frame[i].copy, len(frame), animal=animal, decimal=decimal)
+            for i, (name, animal) in enumerate(zip(names, animals or repeat("")))
+        ]
+    )
 
 
 def _decimal_mark(rows: list[list[str]]) -> str:
@@ -130,9 +142,28 @@ def _first_data_row(layout: _Layout) -> int:
     return first
 
 
-def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
+def _tracker_header(above: list[list[str]]) -> tuple[list[str], list[str]] | None:
+    """Each column's name and animal, from DeepLabCut's or Motive's several rows of header."""
+    above = [row for row in above if any(row)]
+    rows = {(row[0] or row[1]).lower(): row for row in above}
+    if {"bodyparts", "coords"} <= set(rows):
+        names = [f"{part} {axis}" for part, axis in zip(rows["bodyparts"], rows["coords"])]
+        animals = ["" if name == "single" else name for name in rows.get("individuals", [])]
+        return ["frame", *names[1:]], animals and ["", *animals[1:]]
+    if {"type", "name", "frame"} <= set(rows):
+        names, animals = rows["frame"][:2], ["", ""]
+        cells = zip_longest(rows["type"], rows["name"], *above[-2:], fillvalue="")
+        for kind, name, quantity, axis in islice(cells, 2, None):
+            is_marker = "marker" in kind.lower()
+            names.append(f"{name if is_marker else quantity} {axis}".strip())
+            animals.append("" if is_marker else name)
+        return names, animals
+    return None
+
+
+def _header(above: list[str], layout: _Layout) -> list[str]:
     """The columns' names from the lines above the data, or none."""
-    lines = above[::-1]
+    lines, width = above[::-1], len(layout.numeric)
     lines.sort(key=lambda line: line.lstrip().startswith(COMMENTS))  # the nearest, comments last
     if layout.separator == r"\s+":  # keep "time (s)" in one piece
         lines = [re.sub(r"\s+(?=[(\[])", "", line) for line in lines]
@@ -144,10 +175,7 @@ def _header(above: list[str], layout: _Layout, width: int) -> list[str]:
     else:
         rows = [_split(line.lstrip("#%/ "), layout.separator) for line in lines]
     last_needed = max(i for i, numeric in enumerate(layout.numeric) if numeric)
-    rows = [row for row in rows if any(row) and not any(map(_NUMBER.fullmatch, row[:1]))]
-    if [row[0].lower() for row in rows[:1]] == ["coords"]:  # DeepLabCut: scorer, bodyparts, coords
-        parts = [row for row in rows[1:] if row[0].lower() in ("bodyparts", "individuals")]
-        return ["frame", *(" ".join(cells) for cells in list(zip(*parts[::-1], rows[0]))[1:])]
+    rows = [row for row in rows if set(row) - {"", "-"} and not _NUMBER.fullmatch(row[0])]
     fitting = [
         row
         for row in rows

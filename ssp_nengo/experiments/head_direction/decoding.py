@@ -1,0 +1,175 @@
+"""Heading decoded from recorded cells."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import nengo
+import numpy as np
+
+from ... import checks
+from ...analysis import (
+    BayesFilter,
+    SpikeMap,
+    angle_error,
+    to_pynapple,
+    tuning_curves,
+    tuning_statistics,
+)
+from ...extras import require
+from ...networks import HeadDirection
+from ...recordings import Spikes, read_spikes
+from ...recordings.tracks import DT
+from ..result import Result, experiment
+from ..running import STRIDE, Bench
+from .cells import cells, medians
+from .compass import angle_space
+
+FILTER_WINDOW = 0.12  # s of spikes in each cue, at most; with more, the head has moved on
+DOUBT = 5  # cues weaken by this power of the posterior's concentration
+CUE_STRENGTHS = (0.5, 0.9, 1.3)  # tried on the first half
+MODEL_SECONDS = 300  # at most, of the model cells that are shown beside the recorded ones
+
+
+@experiment
+def decode(
+    recording: str | Path | Spikes,
+    *,
+    bin_size: float = 0.2,
+    neurons: int = 2000,
+    backend: str = "compiled",
+    seed: int = 0,
+    **reading: Annotated[Any, read_spikes],
+) -> Result:
+    """Decode heading from recorded cells, beside Bayesian decoders.
+
+    Four decoders are fitted on the first half and tested on the second. Each gives an angle for
+    each bin from the spikes up to its end. Two see only that bin: pynapple's Bayesian decoder and a
+    `SpikeMap`. Two also remember earlier ones: a `BayesFilter`, and a compass that takes such a
+    map's SSPs as cues. Neither is told of the turns.
+
+    Parameters
+    ----------
+    recording : str, Path or Spikes
+        Spike times or counts: NWB, Phy's folder or a table.
+    bin_size : float
+        In s.
+
+    Returns
+    -------
+    Result
+        ``DECODER_median_error_deg`` and ``DECODER_mean_error_deg``, the ``cue_strength`` chosen,
+        and the tuning of the cells in ``tables["real_cells"]`` beside the model's:
+        ``real_median_COLUMN`` and ``model_median_COLUMN``.
+    """
+    nap = require("pynapple", "the Bayesian decoder")
+    if isinstance(recording, Spikes) and reading:
+        raise ValueError(f"`{min(reading)}` is for reading a recording, and these are read already")
+    data = recording if isinstance(recording, Spikes) else read_spikes(recording, **reading)
+    per_bin = max(1, round(checks.positive("bin_size", bin_size) / data.step))
+    half = len(data.counts) // (2 * per_bin)
+    if half < 20:
+        raise ValueError(
+            f"recording has {2 * half} bins of {bin_size} s, and needs 40; lower `bin_size`"
+        )
+    counts = data.counts[: 2 * half * per_bin]
+    heading = data.heading[: 2 * half * per_bin]
+    binned, truth = _binned(counts, heading, per_bin)
+    space, tracked = angle_space(seed), ~np.isnan(truth)
+    train = tracked & (np.arange(2 * half) < half)
+    test = tracked & (np.arange(2 * half) >= half)
+
+    times = data.step * (np.arange(len(counts)) + 0.5)
+    spikes, angles = to_pynapple(times, counts, heading, 2 * np.pi)
+    bayes_filter = BayesFilter.fit(binned[:half], truth[:half])
+    # pynapple gets the filter's smoothed curves: raw ones hold zeros, which one spike rules out.
+    grid = np.linspace(0, 2 * np.pi, len(bayes_filter.curves), endpoint=False)
+    curves = tuning_curves(spikes, angles.dropna(), len(grid)).assign_coords(heading=grid)
+    curves.data = bayes_filter.curves.T / (per_bin * data.step)
+    frame = nap.TsdFrame(times.reshape(-1, per_bin).mean(axis=1), binned, columns=list(spikes))
+    bayes = nap.decode_bayes(curves, frame, spikes.time_support, per_bin * data.step)[0].values
+
+    spike_map = SpikeMap.fit(
+        space, *_sliding(counts[: half * per_bin], heading[: half * per_bin], per_bin)
+    )
+    estimates = {"bayes": bayes, "ssp": space.decode(spike_map.evidence(binned))[:, 0]}
+    estimates["bayes_filter"] = bayes_filter.decode(binned)
+    estimates["attractor"], strength, usage = _filtered(
+        data._replace(counts=counts, heading=heading), per_bin, train, neurons, backend, seed
+    )
+
+    metrics: dict[str, Any] = {}
+    for name, estimate in estimates.items():
+        error = np.degrees(np.abs(angle_error(estimate, truth)))[test]
+        metrics |= {
+            f"{name}_median_error_deg": np.median(error),
+            f"{name}_mean_error_deg": error.mean(),
+        }
+    real = tuning_curves(spikes, angles.dropna())
+    seconds = min(MODEL_SECONDS, len(counts) * data.step)
+    model = cells(seconds=seconds, n_cells=counts.shape[1], neurons=neurons, seed=seed)
+    table = tuning_statistics(real)
+    metrics |= {
+        "cue_strength": strength,
+        **medians(table, "real_"),
+        **medians(model.tables["cells"], "model_"),
+        **usage,
+    }
+    trace = {
+        name: estimate[test]
+        for name, estimate in {"time": frame.t, "truth": truth, **estimates}.items()
+    }
+    trace |= {
+        "angle": model.trace["angle"],
+        "real_curves": real.to_numpy(),
+        "model_curves": model.trace["curves"],
+    }
+    return Result(metrics, trace, list(data.notes), {"real_cells": table})
+
+
+def _binned(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Counts summed, and headings averaged on the circle, over consecutive groups of rows."""
+    mean = np.exp(1j * heading).reshape(-1, size).mean(axis=1)
+    return counts.reshape(-1, size, counts.shape[1]).sum(axis=1), np.angle(mean)
+
+
+def _sliding(counts: np.ndarray, heading: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Bins at a few offsets, so that a fit sees more of them; untracked ones are left out."""
+    usable = (len(counts) // size - 1) * size
+    parts = [
+        _binned(counts[k : k + usable], heading[k : k + usable], size)
+        for k in range(0, size, -(-size // 2))
+    ]
+    binned, angles = map(np.concatenate, zip(*parts))
+    return binned[~np.isnan(angles)], angles[~np.isnan(angles)]
+
+
+def _filtered(
+    data: Spikes, per_bin: int, train: np.ndarray, neurons: int, backend: str, seed: int
+) -> tuple[np.ndarray, float, dict[str, Any]]:
+    """The attractor's heading at each bin's end, the cue strength chosen, and any chip usage."""
+    space = angle_space(seed)
+    window = int(np.clip(FILTER_WINDOW / data.step, 1, per_bin))
+    half = len(data.counts) // 2
+    spike_map = SpikeMap.fit(space, *_sliding(data.counts[:half], data.heading[:half], window))
+    totals = np.cumsum(np.vstack([np.zeros((window, data.counts.shape[1])), data.counts]), axis=0)
+    evidence = spike_map.encode(totals[window:] - totals[:-window])
+    evidence *= np.abs(space.spectrum.phasors(evidence)[:, :1]) ** DOUBT
+    truth = _binned(data.counts, data.heading, per_bin)[1]
+
+    def run(strength: float, n_bins: int, on: str) -> tuple[np.ndarray, dict[str, Any]]:
+        with Bench(on, seed) as bench:
+            compass = HeadDirection(space, neurons)
+            rows = nengo.processes.PresentInput(strength * evidence[: n_bins * per_bin], data.step)
+            nengo.Connection(nengo.Node(rows), compass.cue, synapse=None)
+            bench.record("heading", compass.output, space.decode)
+        ends = (np.arange(1, n_bins + 1) * per_bin * data.step / DT / STRIDE).astype(int)
+        return bench.run(ends[-1] * STRIDE)["heading"][ends - 1, 0], bench.usage
+
+    n_train = len(train) // 2
+    errors = [
+        np.abs(angle_error(run(s, n_train, "compiled")[0], truth[:n_train]))[train[:n_train]].mean()
+        for s in CUE_STRENGTHS
+    ]
+    strength = CUE_STRENGTHS[np.argmin(errors)]
+    decoded, usage = run(strength, len(train), backend)
+    return decoded, strength, usage

@@ -1,0 +1,246 @@
+"""Recorded cells beside a heading, in even bins."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from .clock import in_seconds
+from .formats import opened
+from .formats.phy import split_by_unit
+from .names import Unit, given_units, unit_of
+from .quantities import Quantities
+from .resampling import LONG_GAP, Samples, bin_width, share_used, shared_span
+from .source import Column, Source, listed
+from .tracks import Signal, Spikes, n_steps
+
+BIN = 0.01  # s, for spike times; short beside any turn of the head
+LEAST_OVERLAP = 0.5  # of the shorter of the spikes' and the heading's spans, if they share a clock
+
+
+def read_spikes(
+    path: Any,
+    *,
+    heading_file: Any = None,
+    sample_rate: float | None = None,
+    seconds: float | None = None,
+    time: str | int | None = None,
+    heading: str | int | None = None,
+    parts: str | None = None,
+    animal: str | None = None,
+    up: str | None = None,
+    units: str | None = None,
+    rate: float | None = None,
+    period: float | None = None,
+) -> Spikes:
+    """Read spike times or spike counts, and the heading in each bin.
+
+    Spike times are counted in bins of 10 ms. Rows of counts are taken as even bins. Either way,
+    pauses are cut out.
+
+    Parameters
+    ----------
+    path : str, Path, dict, DataFrame or pynapple object
+        An NWB file with a Units table; Phy's folder; a ``TsGroup``; a table of ``time`` and
+        ``unit``, with a row for each spike; or one with columns of counts, such as ``cell 1``.
+    heading_file : str, optional
+        The heading, if it is in another file or object on the same clock. The options that name
+        columns then apply to it.
+    sample_rate : float, optional
+        Samples a second, for spike times that count samples. By default from Phy's params.py.
+    seconds : float, optional
+        Read only this much from the start.
+    time, heading : str or int, optional
+        A column, by name or number from 1.
+    parts : str, optional
+        Two tracked points that give the heading, as in ``"neck,nose"``.
+    animal : str, optional
+        Which animal, if there are several.
+    up : str, optional
+        The vertical, in three dimensions: x, y, z, -x, -y or -z.
+    units : str, optional
+        Of times and the heading, where a header lacks them, as in ``"ms,deg"``.
+    rate : float, optional
+        The heading's samples a second, in place of a time column.
+    period : float, optional
+        The degrees at which the heading wraps: 180 or 360.
+
+    Returns
+    -------
+    Spikes
+
+    Examples
+    --------
+    >>> cells = {"time": [0.005, 0.012, 0.018, 0.03], "unit": [7, 9, 9, 7]}
+    >>> head = {"time": [0, 0.02], "heading (rad)": [1, 2]}
+    >>> counts, angles, step = read_spikes(cells, heading_file=head)
+    >>> print(counts.tolist(), angles)
+    [[1, 0], [0, 2]] [1.25 1.75]
+    """
+    given = given_units(units)
+
+    def tracking(source: Source) -> Quantities:
+        source.keep_animal(animal)
+        return Quantities(source, time, rate, given, up, period)
+
+    notes: list[str] = []
+    if heading_file is not None:
+        with opened(heading_file) as source:
+            found = tracking(source)
+            found.units = _unstated(source, given)
+            angles, notes = _heading(found, heading, parts), source.notes
+    with opened(path, sample_rate) as source:
+        if heading_file is None:
+            found = tracking(source)
+        else:
+            found = Quantities(source, None, None, _unstated(source, given))
+        cells = _count_columns(source)
+        trains = None if cells else _trains(found, sample_rate)
+        if heading_file is None:
+            angles = _heading(found, heading, parts)
+        if trains is None:
+            source.say(f"the counts of {len(cells)} cells are {listed(cells)}")
+            spikes, summary = _from_counts(cells, found.times(*cells), angles, seconds)
+        else:
+            spikes, summary = _from_trains(trains, angles, seconds)
+    spikes.notes = [*source.notes, *notes, *summary]
+    return spikes
+
+
+def _unstated(source: Source, units: dict[str, Unit]) -> dict[str, Unit]:
+    """Of two files, a given unit of time is for the one that states none."""
+    stamps = source.with_role("time") + source.with_role("spike time")
+    stated = any(unit_of(column.name) for column in stamps)
+    return {kind: unit for kind, unit in units.items() if kind != "time" or not stated}
+
+
+def _heading(found: Quantities, heading: str | int | None, parts: str | None) -> Signal:
+    angles = found.heading(heading, parts)
+    if angles is None:
+        columns = found.source.columns
+        among = f" among {listed(columns)}; name it with `heading`{found.parts_hint('two')}, or"
+        raise ValueError(
+            f"it has no heading{among if columns else ';'} give its file as `heading_file`"
+        )
+    return angles
+
+
+def _count_columns(source: Source) -> list[Column]:
+    """A lone ``count`` is a cell only where nothing else could be."""
+    if source.trains is not None:
+        return []
+    numbered = source.with_role("counts")
+    return numbered or ([] if source.with_role("unit") else source.with_role("count"))
+
+
+def _trains(found: Quantities, sample_rate: float | None) -> list[np.ndarray]:
+    """Each unit's spike times. A table's rows are put in the order of time."""
+    source = found.source
+    if source.trains is not None:
+        return source.trains()
+    labels = source.with_role("unit")
+    if len(labels) != 1:
+        raise ValueError(
+            "it needs one column 'unit' with a row for each spike, or columns of counts named "
+            f"like 'cell 1'; got {listed(labels or source.columns)}"
+        )
+    (label,) = labels
+    stamps = source.choose("spike time", None, "time", label)
+    stamps = stamps or source.choose("time", found.time, "time", label)
+    if stamps is None or stamps.length != label.length:
+        raise ValueError(f"it has no column 'time' or 'spike time' as long as {label}")
+    if sample_rate is None:
+        times = in_seconds(source, stamps, found.units)
+        if not (unit_of(stamps.name) or "time" in found.units or np.any(times % 1 > 0)):
+            raise ValueError(
+                f"the spike times in {stamps} are all whole numbers; pass their unit with "
+                "`units`, or `sample_rate` if they count samples"
+            )
+    else:
+        source.say(f"times are from {stamps}, in samples at {sample_rate:g} Hz")
+        times = stamps.numbers() / checks.positive("sample_rate", sample_rate)
+    source.say(f"each row is a spike of the unit in {label}")
+    order = np.argsort(times, kind="stable")
+    clock = times[order].copy
+    source.columns = [
+        replace(c, load=c.cells.iloc[order].copy, clock=clock) if c.length == label.length else c
+        for c in source.columns
+    ]
+    repeats = np.ones(len(times), int)
+    if (
+        count := source.choose("count", None, "time", source.named(label.path, "unit"))
+    ) is not None:
+        source.say(f"each row stands for as many spikes as {count} says")
+        repeats = _whole([count])[:, 0]
+    rows = order.repeat(repeats)
+    return split_by_unit(times[rows], label.cells.to_numpy()[rows])
+
+
+def _whole(cells: list[Column]) -> np.ndarray:
+    counts = np.column_stack([column.numbers() for column in cells])
+    if not np.all((counts >= 0) & (counts % 1 == 0)):
+        raise ValueError("spike counts must be whole numbers, with none missing")
+    return counts.astype(int)
+
+
+def _from_counts(
+    cells: list[Column], times: np.ndarray, angles: Signal, seconds: float | None
+) -> tuple[Spikes, list[str]]:
+    start, end = _overlap(times[~np.isnan(times)], angles)
+    rows = times <= (np.inf if seconds is None else start + checks.positive("seconds", seconds))
+    heading = _angles_at(angles, times[rows])
+    step = bin_width(times[~np.isnan(times)])
+    counts = _whole([replace(c, load=c.cells[rows].copy) for c in cells])
+    note = share_used(step * np.sum(~np.isnan(heading)), np.nanmax(times) - np.nanmin(times))
+    return Spikes(counts.astype(float), heading, step), [note]
+
+
+def _from_trains(
+    trains: list[np.ndarray], angles: Signal, seconds: float | None
+) -> tuple[Spikes, list[str]]:
+    every = np.concatenate([[], *trains])
+    every = every[~np.isnan(every)]
+    start, end = _overlap(every, angles)
+    first, last = shared_span([angles])
+    # Whole bins on the heading's clock, from the first spike's to the last one's.
+    start = first + BIN * np.floor((start - first) / BIN)
+    span = min(end + BIN, last) - start
+    span = span if seconds is None else min(span, seconds)
+    n_steps(span)
+    edges = start + BIN * np.arange(int(span / BIN + 1e-6) + 1)
+    heading = _angles_at(angles, edges[:-1] + BIN / 2)
+    tracked = ~np.isnan(heading)
+    counts = np.column_stack([np.histogram(train, edges)[0][tracked] for train in trains])
+    whole = max(every.max(), last) - min(every.min(), first)
+    return Spikes(counts, heading[tracked], BIN), [
+        f"counted {counts.sum()} of the {len(every)} spikes of {len(trains)} units, in bins of "
+        f"{1000 * BIN:g} ms",
+        share_used(BIN * len(counts), whole),
+    ]
+
+
+def _overlap(times: np.ndarray, angles: Signal) -> tuple[float, float]:
+    """The time in which there are both spikes and a heading."""
+    if not len(times):
+        raise ValueError("it has no spikes")
+    first, last = shared_span([angles])
+    start, end = max(first, times.min()), min(last, times.max())
+    if end - start <= LEAST_OVERLAP * min(last - first, np.ptp(times)):
+        raise ValueError(
+            f"the spikes span {times.min():g} to {times.max():g} s and the heading {first:g} to "
+            f"{last:g} s; put them on one clock, in one unit"
+        )
+    return start, end
+
+
+def _angles_at(angles: Signal, times: np.ndarray) -> np.ndarray:
+    """The heading at other times, in its own range; NaN in long gaps and beyond its ends."""
+    samples = Samples(angles.times, angles.values, np.inf)
+    lowest = -np.pi if samples.values.min() < 0 else 0.0
+    wraps = samples.unwrap()
+    heading = np.interp(times, samples.times, samples.merged(), np.nan, np.nan)
+    after = np.clip(np.searchsorted(samples.times, times), 1, len(samples.times) - 1)
+    before, after = samples.times[after - 1], samples.times[after]
+    heading[(after - before > LONG_GAP) & (before < times) & (times < after)] = np.nan
+    return (heading - lowest) % (2 * np.pi) + lowest if wraps else heading
