@@ -12,6 +12,7 @@ from .circuit import STRESSES as STRESSES
 from .circuit import Stress as Stress
 from .simulator import Simulator as Simulator
 from .spaces import CyclicSSPSpace as CyclicSSPSpace
+from .spaces import Density as Density
 from .spaces import HexagonalSSPSpace as HexagonalSSPSpace
 from .spaces import ProductSSPSpace as ProductSSPSpace
 from .spaces import RandomSSPSpace as RandomSSPSpace

@@ -6,11 +6,13 @@ from .base import SSPSpace
 from .continuous import HexagonalSSPSpace, RandomSSPSpace
 from .cyclic import CyclicSSPSpace
 from .decoding import Match, Peaks
+from .density import Density
 from .product import ProductSSPSpace
 from .storage import load_space, save_space
 
 __all__ = [
     "CyclicSSPSpace",
+    "Density",
     "HexagonalSSPSpace",
     "Match",
     "Peaks",

@@ -1,5 +1,6 @@
 """The space that every phase matrix defines."""
 
+import math
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -14,6 +15,7 @@ from .sampling import n_pairs
 from .spectrum import Spectrum
 
 SYMMETRY = 1e-6  # relative; admits matrices that were stored in single precision
+OUTLIER = 10  # medians; to decode the few faster waves of a heavy tail needs too fine a grid
 
 
 class SSPSpace:
@@ -137,6 +139,39 @@ class SSPSpace:
         turns = self.spectrum.frequencies[:, self.cyclic] * self.period[self.cyclic] / (2 * np.pi)
         return turns.round().astype(int)
 
+    @property
+    def kernel_width(self) -> np.ndarray:
+        """Roughly the kernel's half-width along each axis: 1 over the typical frequency."""
+        return 1 / np.array([np.median(np.abs(axis[axis != 0])) for axis in self.phase_matrix.T])
+
+    @property
+    def kernel_volume(self) -> float:
+        """The integral of the kernel, which is ``(2 pi)^n`` times the frequencies' density at 0.
+
+        Where there is no closed form, that density is taken over the slowest quarter of the rows.
+        """
+        if self.cyclic.all():
+            return float(self.period.prod() * (1 - self.spectrum.shares.sum()))
+        n, width = self.domain_dim, self.kernel_width
+        radii = np.linalg.norm(self.phase_matrix * width, axis=1)
+        radius = max(np.quantile(radii, 0.25), radii[radii > 0].min())
+        ball = np.pi ** (n / 2) / math.gamma(n / 2 + 1) * radius**n
+        return float((2 * np.pi) ** n * np.mean(radii <= radius) / ball * width.prod())
+
+    def widened(self, factor: ArrayLike) -> "SSPSpace":
+        """A space of the same kind whose kernel is `factor` times as wide, along each axis."""
+        factor = checks.per_axis("factor", factor, self.domain_dim)
+        if self.cyclic.any():
+            raise ValueError(
+                "a bare phase matrix cannot widen on a cyclic axis; use CyclicSSPSpace"
+            )
+        wider = object.__new__(type(self))
+        wider._set(**{name: getattr(self, name) for name in self.settings})
+        if "length_scale" in self.settings:
+            wider._set(length_scale=vars(self)["length_scale"] * factor)
+        SSPSpace.__init__(wider, self.phase_matrix / factor, self.bounds)
+        return wider
+
     def _points(self, name: str, value: ArrayLike) -> np.ndarray:
         return checks.last_axis(name, checks.finite(name, value), self.domain_dim)
 
@@ -245,7 +280,10 @@ class SSPSpace:
 
     @cached_property
     def _decoder(self) -> Decoder:
-        return Decoder(self.phase_matrix, self.require_bounds("decoding"), self.period)
+        fastest = np.where(self.cyclic, np.inf, OUTLIER / self.kernel_width)
+        searched = Spectrum(self.phase_matrix, fastest)
+        part = searched.shares.sum() / self.spectrum.shares.sum()
+        return Decoder(searched, part, self.require_bounds("decoding"), self.period)
 
     def _vectors(self, v: ArrayLike) -> np.ndarray:
         return checks.last_axis("v", checks.real("v", v), self.ssp_dim)

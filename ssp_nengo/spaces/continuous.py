@@ -1,5 +1,6 @@
 """Spaces over the line, the plane and higher dimensions."""
 
+import math
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -80,6 +81,16 @@ class RandomSSPSpace(SSPSpace):
         cube = draw_cube(sampling, ssp_dim, domain_dim, rng)
         frequencies = _from_cube(kernel, cube) if isinstance(kernel, str) else _own(kernel, cube)
         super().__init__(phase_matrix(frequencies / self.length_scale, ssp_dim, rng), bounds)
+
+    @property
+    def kernel_volume(self) -> float:
+        """The integral of the kernel."""
+        n = self.domain_dim
+        ball = np.pi ** (n / 2) / math.gamma(n / 2 + 1)
+        unit = {"sinc": 1, "triangular": 1, "gaussian": (2 * np.pi) ** (n / 2), "jinc": 2**n / ball}
+        if self.kernel_name not in unit:
+            return super().kernel_volume
+        return float(unit[self.kernel_name] * self.length_scale.prod())
 
     def _kernel(self, offset: np.ndarray) -> np.ndarray:
         if self.kernel_name == "custom":

@@ -93,6 +93,44 @@ class CyclicSSPSpace(SSPSpace):
         """The highest harmonic."""
         return len(self.weights) - 1
 
+    @property
+    def sigma(self) -> float | None:
+        """The Gaussian kernel's width over harmonic numbers; None for other kernels."""
+        w = self.weights
+        return float(2 * np.log(w[0] / w[1])) ** -0.5 if self.kernel_name == "gaussian" else None
+
+    @property
+    def kappa(self) -> float | None:
+        """The von Mises kernel's concentration; None for other kernels."""
+        from scipy.optimize import brentq
+        from scipy.special import i0e, i1e
+
+        if self.kernel_name != "von_mises":
+            return None
+        return brentq(lambda k: i1e(k) / i0e(k) - self.weights[1] / self.weights[0], 0, 1e12)
+
+    @property
+    def kernel_volume(self) -> float:
+        """The integral of the kernel over one period of each axis."""
+        return float((self.weights[0] * self.period).prod())
+
+    def widened(self, factor: ArrayLike) -> "CyclicSSPSpace":
+        """A space with a new `sigma`, `kappa` or `band`. All axes take the mean factor."""
+        if self.kernel_name == "custom":
+            raise ValueError("a kernel that is a list of weights has no width to change; name one")
+        mean = np.exp(np.log(checks.per_axis("factor", factor, self.domain_dim)).mean())
+        return CyclicSSPSpace(
+            self.domain_dim,
+            self.ssp_dim,
+            period=self.period,
+            kernel=self.kernel_name,
+            band=max(1, round(self.band / mean)) if self.kernel_name == "dirichlet" else None,
+            sigma=self.sigma and self.sigma / mean,
+            kappa=self.kappa and self.kappa / mean**2,
+            sampling=self.sampling,
+            seed=self.seed,
+        )
+
     def encode_arc(self, start: ArrayLike, stop: ArrayLike) -> np.ndarray:
         """The mean SSP over the arc that runs upwards from `start` to `stop`, in closed form."""
         return self.encode_box(self._points("start", start), self._points("stop", stop))

@@ -20,7 +20,6 @@ from .superposition import refit
 
 BATCH_SIZE = 2**18  # phasors or grid values in hand at once
 MAX_CLIMBS = 60  # Newton steps; a peak one cell away takes about four
-OUTLIER = 10  # medians; the few faster waves of a heavy tail would need far too fine a grid
 CLEAN = 1.4  # phasor kurtosis: 1 for one SSP, 1.5 for two and 2 for noise
 CLEAN_ALARM = 1e-4  # how often the clean SSP of a far point may pass for a match
 NOISY_ALARM = 1e-3  # the same for noise; a lower figure would discard more right answers
@@ -44,10 +43,10 @@ class Peaks(NamedTuple):
 class Decoder:
     """The search over one space. Inside, positions are in grid cells from the lower bounds."""
 
-    def __init__(self, phase_matrix: np.ndarray, bounds: np.ndarray, period: np.ndarray) -> None:
-        typical = np.array([np.median(np.abs(axis[axis != 0])) for axis in phase_matrix.T])
-        spectrum = Spectrum(phase_matrix, np.where(np.isfinite(period), np.inf, OUTLIER * typical))
-        self.whole = phase_matrix.any(axis=1).mean() / spectrum.shares.sum()  # over the part used
+    def __init__(
+        self, spectrum: Spectrum, part: float, bounds: np.ndarray, period: np.ndarray
+    ) -> None:
+        self.part = part  # of the space's waves that `spectrum` holds
         self.spectrum, self.period, self.origin = spectrum, period, bounds[:, 0]
         self.cyclic, self.extent = np.isfinite(period), bounds[:, 1] - bounds[:, 0]
         self.grid = grid = Grid(spectrum, bounds, self.cyclic)
@@ -59,7 +58,10 @@ class Decoder:
         moments[:, 1, 1 : 1 + len(bounds)] = self.w
         moments[:, 0, 1 + len(bounds) :] = grid.ww
         self._terms = {
-            np.dtype(kind): (-self.w.T.astype(real, order="C"), np.vstack(moments).astype(real))
+            np.dtype(kind): (
+                -self.w.T.astype(real, order="C"),
+                np.concatenate(moments).astype(real),
+            )
             for kind, real in ((np.complex64, np.float32), (np.complex128, np.float64))
         }
 
@@ -70,7 +72,7 @@ class Decoder:
         confidence = np.zeros(len(flat))
         for rows, c, level, _ in self._batches(flat):
             x, height, ambiguous = self._search(c)
-            cosine = (self.whole * height + level).clip(0, 1)
+            cosine = (height / self.part + level).clip(0, 1)
             weak = self._by_chance(c, height, cosine) if threshold is None else cosine < threshold
             good = ~(ambiguous | weak)
             points[rows[good]] = self._to_points(x[good])

@@ -1,7 +1,9 @@
 """Products of spaces, such as position x heading."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .. import checks
 from .base import SSPSpace
 from .cyclic import lattice_index
 
@@ -40,7 +42,19 @@ class ProductSSPSpace(SSPSpace):
                 "give each factor its own seed, or raise ssp_dim"
             )
 
-    def _kernel(self, offset: np.ndarray) -> np.ndarray:
+    @property
+    def kernel_volume(self) -> float:
+        """The integral of the kernel."""
+        return float(np.prod([factor.kernel_volume for factor in self.factors]))
+
+    def widened(self, factor: ArrayLike) -> "ProductSSPSpace":
+        """The product of the factors, each widened along its own axes."""
+        parts = self._split(checks.per_axis("factor", factor, self.domain_dim))
+        return ProductSSPSpace(*(space.widened(part) for space, part in parts))
+
+    def _split(self, x: np.ndarray) -> list[tuple[SSPSpace, np.ndarray]]:
         ends = np.cumsum([factor.domain_dim for factor in self.factors])
-        parts = np.split(offset, ends[:-1], axis=-1)
-        return np.prod([factor.kernel(part) for factor, part in zip(self.factors, parts)], axis=0)
+        return list(zip(self.factors, np.split(x, ends[:-1], axis=-1)))
+
+    def _kernel(self, offset: np.ndarray) -> np.ndarray:
+        return np.prod([factor.kernel(part) for factor, part in self._split(offset)], axis=0)

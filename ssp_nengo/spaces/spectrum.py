@@ -77,6 +77,13 @@ class Spectrum:
             return spectra
         return np.add.reduceat(spectra, starts, axis=1) / counts
 
+    def vector(self, phasors: np.ndarray) -> np.ndarray:
+        """The vector that has these phasors, shaped (n_frequencies,), and the SSPs' constant."""
+        half = np.ones(self.ssp_dim // 2 + 1, complex)
+        half[self._bins] = phasors[self._members]
+        half.imag[self._bins] *= self._signs
+        return np.fft.irfft(half, self.ssp_dim)
+
     @cached_property
     def _groups(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         counts = np.bincount(self._members)
