@@ -18,6 +18,8 @@ from ssp_nengo.cli.options import respell
 from ssp_nengo.experiments import EXPERIMENTS, Result, sweep
 from ssp_nengo.experiments.settings import describe
 
+ARGUMENTS = ("experiment", "recording")
+
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
@@ -105,7 +107,7 @@ def test_every_experiment_is_listed_and_each_setting_is_an_explained_option(cli)
     for name in (*EXPERIMENTS, "survival", "sweep"):
         command = commands.resolve_command(typer.Context(commands), [name])[1]
         explained = {option.name: option.help for option in command.params}
-        assert name in ("navigate", "decode", "survival") or all(explained.values()), explained
+        assert all(text for key, text in explained.items() if key not in ARGUMENTS), explained
         assert name not in EXPERIMENTS or set(describe(EXPERIMENTS[name])) < set(explained)
         assert cli(f"{name} --help").exit_code == 0
 

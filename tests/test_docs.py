@@ -1,5 +1,7 @@
-"""The manual's samples, its links and the notebooks."""
+"""The manual's samples, its links, the docstrings' examples and the notebooks."""
 
+import doctest
+import importlib
 import re
 import shlex
 import subprocess
@@ -8,8 +10,16 @@ from pathlib import Path
 
 import pytest
 
+from ssp_nengo.experiments import EXPERIMENTS, Result
+from ssp_nengo.experiments.sweeping import check_metric
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXEMPLIFIED = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted(ROOT.glob("ssp_nengo/**/*.py"))
+    if b">>> " in path.read_bytes()
+]
 
 
 def samples(page, language):
@@ -35,6 +45,25 @@ def test_samples_run(path, tmp_path):
     run(tmp_path, "-c", "\n".join(samples(path, "python")))
     for arguments in commands(path):
         run(tmp_path, "-m", "ssp_nengo", *arguments)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.slow] * ("experiments" in n)) for n in EXEMPLIFIED]
+)
+def test_docstring_examples_run_and_their_metrics_are_documented(name, tmp_path, monkeypatch):
+    def keep(result, *args, **kwargs):
+        make(result, *args, **kwargs)
+        results.append(result)
+
+    results, make = [], Result.__init__
+    monkeypatch.setattr(Result, "__init__", keep)
+    monkeypatch.chdir(tmp_path)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    failed, tried = doctest.testmod(importlib.import_module(name), optionflags=flags)
+    assert tried and not failed
+    for result in results:
+        for metric in result.metrics if result.name in EXPERIMENTS else ():
+            check_metric(EXPERIMENTS[result.name], metric)
 
 
 @each(PAGES)

@@ -44,9 +44,10 @@ def progress(name: str) -> Iterator[None]:
     from ..experiments import watching
 
     console = Console(stderr=True)
-    with Progress(
-        console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    ) as bar:
+    if not console.is_terminal:
+        yield
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(name, total=None)
         with watching(lambda done, total: bar.update(task, completed=done, total=total)):
             yield

@@ -7,11 +7,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..analysis import angle_error
-from .style import ANGLE_TICKS, BLUE, GREEN, GREY, ORANGE, legend, panels, plot_angle
+from .style import ANGLE_TICKS, BLUE, GREEN, GREY, ORANGE, RED, legend, panels, plot_angle
 
 DECODERS = {
     "bayes": ("Bayesian", ORANGE),
     "ssp": ("SSP map", GREEN),
+    "bayes_filter": ("Bayesian filter", RED),
     "attractor": ("attractor", BLUE),
 }
 SHOWN_SECONDS = 40
@@ -73,7 +74,7 @@ def decode(result: Any) -> Figure:
             np.degrees(np.abs(angle_error(trace[name], trace["truth"]))), color=colour, label=label
         )
     axes["t"].set(xlabel="time (s)", ylabel="heading (°)")
-    legend(axes["t"], ncols=4, loc="lower right", bbox_to_anchor=(1, 0.98))
+    legend(axes["t"], ncols=5, loc="lower right", bbox_to_anchor=(1, 0.98))
     axes["e"].set(xlim=(0, 60), xlabel="error (°)", ylabel="share of test bins", title="Errors")
     legend(axes["e"], loc="lower right")
     _centred_curves(axes["r"], trace["real_curves"], "Recorded cells")

@@ -104,7 +104,7 @@ def navigate(
         raise ValueError(
             "`bias` acts on turning, which mode 'velocity' does not use; pass `mode='pose'`"
         )
-    if recording == RAT and not Path(RAT).exists():
+    if isinstance(recording, str) and recording == RAT and not Path(RAT).exists():
         recording = str(
             files(require("ratinabox", "the real rat's path")) / "data" / "sargolini.npz"
         )

@@ -1,0 +1,30 @@
+"""Settings for ``make docs``.
+
+The source folder is the whole checkout, so that links to the README and the notebooks are the same
+in the built manual as in the files.
+"""
+
+from importlib.metadata import version as installed
+from pathlib import Path
+
+project = html_title = "ssp_nengo"
+release = installed(project)
+extensions = ["myst_nb", "numpydoc", "sphinx.ext.autosummary", "sphinx.ext.viewcode"]
+
+root_doc = "docs/index"
+include_patterns = ["*.md", "docs/*.md", "docs/api/*.rst", "notebooks/*"]
+exclude_patterns = [".*", "build", "results"]
+templates_path = [str(Path(__file__).with_name("templates"))]
+html_theme = "furo"
+html_show_copyright = False
+
+myst_enable_extensions = ["dollarmath"]
+myst_fence_as_directive = ["math"]
+myst_heading_anchors = 3
+nb_execution_mode = "off"  # the tests run the notebooks; the manual shows their stored outputs
+
+default_role = "py:obj"
+autodoc_typehints = "none"
+autodoc_member_order = "bysource"
+autosummary_ignore_module_all = False
+numpydoc_show_class_members = False
