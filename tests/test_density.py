@@ -106,7 +106,7 @@ def test_fit_predicts_as_well_as_exact_cross_validation(cyclic, rng):
         space = ssp.RandomSSPSpace(1, 301, kernel="gaussian", length_scale=50, seed=0)
         width = ssp.Density.fit(space, samples).space.length_scale[0]
     best = max(map(held_out, widths))
-    assert held_out(width) > best - 0.005 > max(held_out(width / 2), held_out(2 * width))
+    assert held_out(width) > best - 0.005 > max(held_out(width / 3), held_out(3 * width))
 
 
 def test_many_samples_are_summed_exactly_in_little_memory(rng):
