@@ -34,7 +34,15 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def watching(watcher: Watcher | None) -> Iterator[None]:
-    """In this block, experiments call ``watcher(done, total)`` as each of their parts advances."""
+    """In this block, experiments call ``watcher(done, total)`` as each of their parts advances.
+
+    Examples
+    --------
+    >>> with watching(print):
+    ...     result = ssp.experiments.heading(seconds=2)
+    2000 2500
+    2500 2500
+    """
     token = _watcher.set(watcher)
     try:
         yield

@@ -34,8 +34,23 @@ def run_all(
 ) -> pd.DataFrame:
     """Run an experiment once for each dict of settings, and return a row for each run.
 
-    The columns are the settings, then ``failure`` (empty unless the run failed), the run's
-    ``notes``, and the metrics. With a `folder`, finished runs are kept there and not run again.
+    Parameters
+    ----------
+    experiment, folder, workers, scheduler
+        As for `sweep`.
+    runs : list of dict
+
+    Returns
+    -------
+    pandas.DataFrame
+        The settings, then ``failure`` (empty unless the run failed), the run's ``notes``, and the
+        metrics.
+
+    Examples
+    --------
+    >>> runs = [{"stage": "formula"}, {"stage": "finite"}]
+    >>> run_all("kernel_trial", runs, workers=1)["distance"].round(2).tolist()
+    [0.0, 0.03]
     """
     if isinstance(experiment, str):
         experiment = EXPERIMENTS[checks.one_of("experiment", experiment, EXPERIMENTS)]

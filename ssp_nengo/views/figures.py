@@ -28,5 +28,21 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
 
 
 def figure(result: Any, **options: Any) -> Figure:
-    """Draw a `Result`. For a sweep, ``metric=`` says which metric; by default its first."""
+    """Draw any experiment's result.
+
+    Parameters
+    ----------
+    result : Result
+    **options
+        For a sweep, ``metric=`` says which metric; by default its first.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import ssp_nengo as ssp
+    >>> figure(ssp.experiments.kernel_trial(stage="finite")).savefig("kernel.png")
+    """
     return _FIGURES[result.name](result, **options)

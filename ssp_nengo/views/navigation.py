@@ -64,7 +64,18 @@ def navigate(result: Any) -> Figure:
 
 
 def animation(result: Any) -> FuncAnimation:
-    """The similarity map under the true path; ``save("run.gif", writer="pillow")`` stores it."""
+    """A navigation run's similarity map, under the true path.
+
+    Parameters
+    ----------
+    result : Result
+        Of `ssp_nengo.experiments.navigate`.
+
+    Returns
+    -------
+    matplotlib.animation.FuncAnimation
+        ``save("run.gif", writer="pillow")`` stores it.
+    """
     trace = result.trace
     figure, (ax,) = panels(1, 1, 4.5, 4.5)
     image = _similarity(ax, trace, 0)

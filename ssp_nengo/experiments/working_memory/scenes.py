@@ -132,6 +132,11 @@ def memory(
     ----------
     Komer, Stewart, Voelker and Eliasmith (2019), "A neural representation of continuous space
     using fractional binding", CogSci.
+
+    Examples
+    --------
+    >>> memory(trials=1).metrics["object_percent"] > 90
+    True
     """
     rng = np.random.default_rng(seed)
     space = RandomSSPSpace(2, SSP_DIM, bounds=[(-LIMIT, LIMIT)] * 2, seed=seed)
