@@ -1,8 +1,11 @@
 """The compiled simulator against the reference. Nengo's own tests are in ``conformance/``."""
 
 import pickle
+import threading
+from unittest.mock import Mock
 
 import nengo
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,6 +14,19 @@ from nengo.builder import Model
 from nengo.processes import Piecewise, PresentInput, WhiteNoise, WhiteSignal
 
 import ssp_nengo as ssp
+from ssp_nengo.simulator import threads
+from ssp_nengo.simulator.compiling import cached
+from ssp_nengo.simulator.neurons import CappedIF
+
+BOTH = ssp.Simulator, nengo.Simulator
+
+
+class Squaring(nengo.RectifiedLinear):
+    """A neuron type of the user's own, which stays in Python."""
+
+    def step(self, dt, J, output):
+        output[:] = np.maximum(J, 0) ** 2 / 400
+
 
 NEURON_TYPES = [
     nengo.LIF(),
@@ -19,6 +35,7 @@ NEURON_TYPES = [
     nengo.SpikingRectifiedLinear(),
     nengo.LIFRate(),
     nengo.AdaptiveLIF(),
+    Squaring(),
 ]
 SYNAPSES = [None, 0, 0.005, 0.03, nengo.Alpha(0.004), nengo.LinearFilter([0.01, 1], [0.02, 1])]
 
@@ -73,9 +90,7 @@ def run(simulator, model, seconds=0.08, dt=0.001, **kwargs):
 def test_random_networks_match_the_reference(seed, dt, optimize):
     # Nengo's optimizer hands out seeds in no fixed order, so with it processes bring their own.
     model = random_model(seed, process_seed=seed if optimize else None)
-    ours, theirs = (
-        run(kind, model, dt=dt, optimize=optimize) for kind in (ssp.Simulator, nengo.Simulator)
-    )
+    ours, theirs = (run(kind, model, dt=dt, optimize=optimize) for kind in BOTH)
     for got, want in zip(ours, theirs, strict=True):
         np.testing.assert_allclose(got, want, atol=1e-7)
 
@@ -92,23 +107,249 @@ def test_an_array_of_ensembles_gives_the_reference_spikes():
         nengo.Connection(nengo.Node(WhiteSignal(2, 5), size_out=20), array.input)
         for ensemble in array.ensembles:
             nengo.Probe(ensemble.neurons)
-    ours, theirs = (np.array(run(kind, model, 2.5)) for kind in (ssp.Simulator, nengo.Simulator))
+    ours, theirs = (np.array(run(kind, model, 2.5)) for kind in BOTH)
     assert theirs.any() and np.array_equal(ours, theirs)
 
 
-def test_learning_matches_the_reference():
+def stays_compiled(model, monkeypatch, *classes):
+    """The data of a run in which these classes' own steps must not be called."""
+    with ssp.Simulator(model, progress_bar=False) as sim, monkeypatch.context() as patch:
+        for kind in classes:
+            patch.setattr(kind, "step" if hasattr(kind, "step") else "make_step", None)
+        sim.reset()
+        sim.run(0.04)
+    return [sim.data[probe] for probe in model.all_probes]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        nengo.LIF(tau_rc=0.0091),
+        nengo.LIFRate(amplitude=2),
+        nengo.AdaptiveLIF(tau_n=0.05),
+        nengo.AdaptiveLIFRate(tau_n=0.05),
+        nengo.RectifiedLinear(amplitude=2),
+        nengo.Sigmoid(),
+        nengo.Tanh(),
+        nengo.Izhikevich(),
+        nengo.RegularSpiking(nengo.Tanh(), amplitude=2),
+        CappedIF(250),
+    ],
+    ids=repr,
+)
+def test_neuron_types_are_compiled_and_match_the_reference(kind, monkeypatch):
     with nengo.Network(seed=0) as model:
-        source = nengo.Node(0.6)
-        pre = nengo.Ensemble(50, 1)
-        post = nengo.Node(size_in=1)
+        source = nengo.Node(WhiteSignal(1, 20, rms=1, seed=0))
+        for n in (3, 600):
+            tuning = {"gain": np.geomspace(0.1, 200, n), "bias": np.linspace(5, 1.01, n)}
+            cells = nengo.Ensemble(n, 1, neuron_type=kind, **tuning)
+            nengo.Connection(source, cells)
+            for name in kind.probeable:
+                nengo.Probe(cells.neurons, name)
+    theirs = run(nengo.Simulator, model, 0.04)
+    for got, want in zip(stays_compiled(model, monkeypatch, type(kind)), theirs, strict=True):
+        np.testing.assert_allclose(got, want, rtol=1e-8, atol=1e-9)
+
+
+def test_an_array_of_the_users_own_neurons_is_stepped_in_one_call():
+    sizes = []
+
+    class Counted(Squaring):
+        def step(self, dt, J, output):
+            sizes.append(J.shape)
+            super().step(dt, J, output)
+
+    with nengo.networks.EnsembleArray(10, 6, neuron_type=Counted(), seed=0) as model:
+        nengo.Connection(nengo.Node(np.linspace(-1, 1, 6)), model.input)
+        nengo.Probe(model.output)
+    want, got = run(nengo.Simulator, model), run(ssp.Simulator, model)
+    assert sizes[-80:] == [(60,)] * 80
+    np.testing.assert_allclose(got, want)
+
+
+def learner(rule, n_post=21):
+    """Two ensembles whose connection learns, and a probe of what it changes."""
+    with nengo.Network(seed=0) as model:
+        source = nengo.Node(WhiteSignal(1, 10, seed=0), size_out=2)
+        pre, post = nengo.Ensemble(50, 2), nengo.Ensemble(n_post, 2, intercepts=[-0.5] * n_post)
         nengo.Connection(source, pre)
-        learned = nengo.Connection(pre, post, transform=0, learning_rule_type=nengo.PES(1e-3))
-        nengo.Connection(post, learned.learning_rule)
-        nengo.Connection(source, learned.learning_rule, transform=-1)
-        nengo.Probe(learned, "weights", sample_every=0.05)
-    (ours,), (theirs,) = (run(kind, model, 0.3) for kind in (ssp.Simulator, nengo.Simulator))
-    assert np.abs(theirs).max() > 1e-5
-    np.testing.assert_allclose(ours, theirs, atol=1e-14)
+        rules = rule if isinstance(rule, list) else [rule]
+        solver = nengo.solvers.LstsqL2(weights=rules[0].modifies == "weights")
+        conn = nengo.Connection(pre, post, solver=solver, learning_rule_type=rules)
+        if rules[0].modifies == "decoders":
+            nengo.Connection(source, conn.learning_rule[0])
+        if rules[0].modifies == "encoders":
+            nengo.Connection(source[0], conn.learning_rule[0], transform=0.5)
+            nengo.Probe(post, "scaled_encoders", sample_every=0.02)
+        else:
+            nengo.Probe(conn, "weights", sample_every=0.02)
+        nengo.Probe(post.neurons)
+    model.rule = conn.learning_rule[0]
+    return model
+
+
+RULES = [nengo.PES(1e-3), nengo.BCM(1e-9), nengo.Oja(1e-6, beta=3), nengo.Voja(0.05)]
+
+
+@pytest.mark.parametrize("rule", RULES, ids=repr)
+def test_learning_is_compiled_and_matches_the_reference(rule, monkeypatch):
+    model = learner(rule)
+    operator = getattr(nengo.builder.learning_rules, f"Sim{type(rule).__name__}")
+    ours, theirs = stays_compiled(model, monkeypatch, operator), run(nengo.Simulator, model, 0.04)
+    assert np.abs(theirs[0][-1] - theirs[0][0]).max() > 1e-3 * np.abs(theirs[0]).max()
+    for got, want in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(got, want, rtol=1e-8, atol=1e-14)
+
+
+@pytest.mark.parametrize("rules", [RULES[:1], RULES[1:3], [nengo.RLS()]], ids=repr)
+def test_learning_that_stays_in_python_matches_the_reference(rules):
+    with learner(rules) as model:
+        nengo.Probe(model.rule, "delta")
+    for got, want in zip(*(run(kind, model) for kind in BOTH), strict=True):
+        np.testing.assert_allclose(got, want, rtol=1e-8, atol=1e-14)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=repr)
+def test_learning_carries_on_after_pickling(rule):
+    model = learner(rule)
+    with ssp.Simulator(model, progress_bar=False) as sim:
+        sim.run(0.03)
+        with pickle.loads(pickle.dumps(sim)) as twin:
+            twin.run(0.05)
+        sim.run(0.05)
+    assert np.array_equal(twin.data[twin.model.probes[0]], sim.data[model.probes[0]])
+
+
+@pytest.mark.parametrize("n_threads", [2, 3])
+def test_threads_give_the_same_bits(n_threads, monkeypatch):
+    models = [random_model(seed, 0) for seed in range(4)] + [learner(RULES[3], 70)]
+    ssp.Stress(dead=0.1, current_noise=0.1, poisson=True).apply(models[0])
+    alone = [run(ssp.Simulator, model, 0.03) for model in models]
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", n_threads)
+    for name in ("THREAD_COST", "PHASE_COST", "BATCH_COST", "RETRY"):
+        monkeypatch.setattr(threads, name, 1)
+    helpers = []
+    monkeypatch.setattr(
+        threads, "Thread", lambda **k: helpers.append(threading.Thread(**k)) or helpers[-1]
+    )
+    for model, want in zip(models, alone):
+        assert all(map(np.array_equal, run(ssp.Simulator, model, 0.03), want))
+    assert len(helpers) == len(models) * (n_threads - 1)
+    for helper in helpers:
+        helper.join(10)
+        assert not helper.is_alive()
+
+
+def test_one_thread_is_all_that_a_worker_takes(monkeypatch):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    for name in ("THREAD_COST", "PHASE_COST", "BATCH_COST", "RETRY"):
+        monkeypatch.setattr(threads, name, 1)
+    monkeypatch.setattr(threads, "Thread", None)
+    assert run(ssp.Simulator, learner(RULES[0]))[-1].any()
+
+
+def failing_step(simulator, model):
+    with simulator(model, progress_bar=False) as sim, pytest.raises(FloatingPointError):
+        sim.run(3)
+    assert all(len(sim.data[probe]) == sim.n_steps for probe in model.probes)
+    return sim.n_steps
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+@pytest.mark.parametrize("with_python", [False, True])
+@pytest.mark.parametrize("into_neurons", [False, True])
+def test_a_diverging_model_raises_when_the_reference_does(into_neurons, with_python):
+    with nengo.Network(seed=0) as model:
+        state = nengo.Node(size_in=2)
+        nengo.Connection(nengo.Node((lambda t: [1, 1]) if with_python else [1, 1]), state)
+        nengo.Connection(state, state, transform=[[20, -20], [20, 20]])
+        if into_neurons:
+            nengo.Connection(state, nengo.Ensemble(10, 2))
+        nengo.Probe(state)
+    ours, theirs = (failing_step(kind, model) for kind in BOTH)
+    assert 100 < theirs < 3000 and abs(ours - theirs) <= 2
+
+
+@pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan])
+@pytest.mark.parametrize("kind", [nengo.LIF(), CappedIF(400), nengo.Tanh()], ids=repr)
+def test_neurons_that_meet_one_bad_sample_stop_the_run_there(kind, value):
+    with nengo.Network(seed=0) as model:
+        source = nengo.Node(PresentInput([0.1] * 1200 + [value, 0.1], 0.001))
+        nengo.Connection(source, nengo.Ensemble(10, 1, neuron_type=kind), synapse=None)
+        nengo.Probe(source)
+    assert failing_step(ssp.Simulator, model) == 1200
+
+
+def test_missing_data_may_pass_between_nodes():
+    with nengo.Network() as model:
+        relay = nengo.Node(size_in=1)
+        nengo.Connection(nengo.Node(PresentInput([1, np.nan], 0.01)), relay, synapse=None)
+        nengo.Probe(relay)
+    np.testing.assert_array_equal(*(run(kind, model) for kind in BOTH))
+
+
+def test_a_node_sees_the_simulator_as_it_is():
+    def seen_with(simulator):
+        def look(t):
+            seen.append((sim.n_steps, sim.time, sim.data[probe].tolist()))
+            if sim.n_steps == 5:
+                sim.clear_probes()
+
+        seen = []
+        with nengo.Network() as model:
+            probe = nengo.Probe(nengo.Node(PresentInput(np.arange(20), 0.001)))
+            nengo.Node(look, size_out=0)
+        with simulator(model, progress_bar=False) as sim:
+            sim.run_steps(9)
+            sim.step()
+        return seen
+
+    assert seen_with(ssp.Simulator) == seen_with(nengo.Simulator)
+
+
+def test_a_subclasss_step_takes_every_step():
+    class Counting(ssp.Simulator):
+        calls = 0
+
+        def step(self):
+            self.calls += 1
+            super().step()
+
+    with Counting(nengo.Network(), progress_bar=False) as sim:
+        sim.run(0.05)
+    assert sim.calls == sim.n_steps == 50
+
+
+def test_synapses_that_differ_in_a_plain_attribute_stay_apart():
+    class Scaled(nengo.Lowpass):
+        def __init__(self, gain):
+            super().__init__(0.005)
+            self.gain = gain
+
+        def _get_ss(self, dt):
+            A, B, C, D = super()._get_ss(dt)
+            return A, B * self.gain, C, D
+
+    with nengo.Network() as model:
+        source = nengo.Node(1)
+        nengo.Probe(source, synapse=Scaled(1)), nengo.Probe(source, synapse=Scaled(3))
+    assert [data[-1, 0] for data in run(ssp.Simulator, model)] == pytest.approx([1, 3], 1e-5)
+
+
+def test_unseeded_processes_get_the_references_samples():
+    with nengo.Network(seed=3) as model:
+        for process in (WhiteNoise(), WhiteSignal(1, 10), WhiteNoise(nengo.dists.Uniform(0, 1))):
+            nengo.Probe(nengo.Node(process), synapse=0.005)
+        nengo.Probe(nengo.Ensemble(5, 1, noise=WhiteNoise()).neurons, "input")
+    for got, want in zip(*(run(kind, model, 1.1, optimize=False) for kind in BOTH), strict=True):
+        np.testing.assert_allclose(got, want, atol=1e-9)
+
+
+def test_code_compiles_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", Mock(side_effect=PermissionError))
+    with pytest.raises(RuntimeError, match="cannot cache"):
+        numba.njit(lambda x: x + 1, cache=True)
+    assert cached(lambda x: x + 1)(1) == 2
 
 
 def test_step_reset_and_pickle_agree_with_run():

@@ -12,6 +12,8 @@ from nengo_loihi.emulator import EmulatorInterface
 from nengo_loihi.inputs import SpikeInput
 from numba import njit, uint64
 
+from ..simulator.compiling import cached
+
 DECAY_BITS = 12
 OVERFLOWS = ("q0", "current", "u2")  # the emulator's names for the sums that can overflow
 
@@ -134,7 +136,7 @@ def _connectivity(sources: list, n_sources: int, places: dict) -> tuple[np.ndarr
     return first_runs, np.append(starts, len(target)), target[starts], np.concatenate(weights)
 
 
-@njit(cache=True)
+@cached
 def _deliver(
     accumulator: np.ndarray,
     fired: np.ndarray,
@@ -154,19 +156,19 @@ def _deliver(
     return n_events
 
 
-@njit(cache=True)
+@njit
 def _wrapped(x: int, bits: int) -> int:
     """`x` as a register of a sign and `bits` bits holds it."""
     return (x & ((1 << bits) - 1)) - (x & (1 << bits))
 
 
-@njit(cache=True)
+@njit
 def _decayed(x: int, loss: int) -> int:
     size = (abs(x) * ((1 << DECAY_BITS) - loss)) >> DECAY_BITS
     return size if x >= 0 else -size
 
 
-@njit(cache=True)
+@cached
 def _update(
     accumulator: np.ndarray,
     current: np.ndarray,

@@ -1,29 +1,5 @@
 """The neuron that rings are made of, unless the user asks for another."""
 
-import nengo
-import numpy as np
+from ..simulator.neurons import CappedIF
 
-
-class CappedIF(nengo.SpikingRectifiedLinear):
-    """A non-leaky integrate-and-fire neuron with a highest rate.
-
-    ``dv/dt = clip(J, 0, ceiling)``, and a spike takes 1 off ``v``. Inhibition halts the neuron
-    but does not discharge it, so a population of them follows a moving input with no lag.
-
-    Parameters
-    ----------
-    ceiling : float
-        In Hz.
-    """
-
-    ceiling = nengo.params.NumberParam("ceiling", low=0, low_open=True)
-
-    def __init__(self, ceiling: float) -> None:
-        super().__init__()
-        self.ceiling = ceiling
-
-    def rates(self, x: np.ndarray, gain: np.ndarray, bias: np.ndarray) -> np.ndarray:
-        return self.current(x, gain, bias).clip(0, self.ceiling)
-
-    def step(self, dt: float, J: np.ndarray, output: np.ndarray, voltage: np.ndarray) -> None:
-        super().step(dt, np.minimum(J, self.ceiling), output, voltage)
+__all__ = ["CappedIF"]

@@ -7,7 +7,8 @@ import numpy as np
 from nengo.builder import Operator, Signal
 from nengo.builder.operator import TimeUpdate
 from nengo.builder.processes import SimProcess
-from nengo.processes import Piecewise, PresentInput, WhiteSignal
+from nengo.dists import Gaussian, Uniform
+from nengo.processes import Piecewise, PresentInput, WhiteNoise, WhiteSignal
 
 from .operators import Plain
 
@@ -26,7 +27,7 @@ class Play(Plain):
 
 
 def fed_signals(op: Operator) -> list[Signal]:
-    """The signals that `op` sets from the step number; none if it does anything else."""
+    """The signals that `op` writes from the step number; none if it does anything else."""
     if type(op) is SimProcess:
         process = op.process
         known = type(process) in (PresentInput, WhiteSignal) or (
@@ -34,11 +35,13 @@ def fed_signals(op: Operator) -> list[Signal]:
             and process.interpolation == "zero"
             and not any(map(callable, process.data.values()))
         )
-        if not known or op.input is not None:
+        known |= type(process) is WhiteNoise and type(process.dist) in (Gaussian, Uniform)
+        if not known or op.input is not None or op.mode == "update":
             return []
     elif type(op) not in (TimeUpdate, Play):
         return []
-    return op.sets if all(signal.itemsize == 8 for signal in op.sets) else []
+    signals = op.sets + op.incs
+    return signals if all(signal.itemsize == 8 for signal in signals) else []
 
 
 def make_feeds(op: Operator, step: Callable[[], None], dt: float) -> list[Feed]:
@@ -52,6 +55,12 @@ def make_feeds(op: Operator, step: Callable[[], None], dt: float) -> list[Feed]:
         # The signal is drawn when the step is made, and only its closure keeps it.
         table = _captured(_captured(step)["step_f"])["signal"]
         return [lambda steps: table[steps % len(table)]]
+    if type(process) is WhiteNoise:
+        rng, gain = (
+            _captured(_captured(step)["step_f"])["rng"],
+            1 / np.sqrt(dt) if process.scale else 1,
+        )
+        return [lambda steps: gain * process.dist.sample(len(steps), op.output.size, rng)]
     if type(process) is PresentInput:
         table = process.inputs.reshape(len(process.inputs), -1)
         hold = process.presentation_time

@@ -1,178 +1,195 @@
 """Turning Nengo's operators into instructions. What has no translation stays in Python."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import nengo
 import numpy as np
 import scipy.sparse
-from nengo.builder import Operator, Signal
+from nengo.builder import Model, Operator, Signal
 from nengo.builder import operator as ops
 from nengo.builder.neurons import SimNeurons
 from nengo.builder.probe import SimProbe
 from nengo.builder.processes import SimProcess
 from nengo.synapses import LinearFilter
 
-from . import machine, operators
-from .memory import Memory
+from . import learning, neuron_types, operators
+from .instructions import LANES, Code, Line, Op, constants, elementwise
+from .memory import Columns
 
-Code = list[tuple[int, ...]]
+Graph = dict[Operator, list[Operator]]  # each operator, and those that must follow it
 
-NEURON_TYPES = (nengo.LIF, nengo.SpikingRectifiedLinear)
-MIN_COLUMN = 16  # shorter columns do not fill the vector registers, so rows are faster
-
-
-def lower(op: Operator, memory: Memory, dt: float) -> Code | None:
-    """The instructions that do what `op` does, or None. Subclasses may differ, so they get None."""
-    if type(op) in (SimProbe, operators.Watch):
-        return []
-    rule = _RULES.get(type(op))
-    if rule is None or any(signal.dtype != np.float64 for signal in op.all_signals):
-        return None
-    if type(op) is not ops.Copy and not all(map(is_contiguous, op.all_signals)):
-        return None
-    return rule(op, memory, dt)
+SPIKE_SHARE = 0.2  # of neurons that are taken to fire in a step, to guess what their weights cost
 
 
-def is_contiguous(signal: Signal) -> bool:
+def lower(model: Model, graph: Graph, in_python: tuple[type, ...]) -> dict[Operator, Code]:
+    """The instructions for each operator that has a translation. Subclasses have none.
+
+    Where one operator takes over another's work, `graph` gains the order that this needs.
+    """
+    users: dict[Signal, list[Operator]] = defaultdict(list)
+    for op in graph:
+        for signal in op.all_signals if type(op) is not SimProbe or op.signal.is_view else ():
+            users[signal.base].append(op)
+    fit = [op for op in graph if type(op) not in in_python and _has_plain_floats(op)]
+    spikes = {op.sets[0] for op in graph if _gives_spikes(op)}
+    code = {}
+    for op in fit:
+        if type(op) is ops.DotInc:
+            lines = _dot(op, users.get(op.A) == [op], op.X.base in spikes)
+        else:
+            lines = _RULES[type(op)](op, model.dt) if type(op) in _RULES else None
+        if lines is not None:
+            code[op] = lines
+    for op in fit:
+        if type(op) in learning.RULES:
+            learning.take_over(op, model, users, graph, code)
+    for op in fit:
+        if type(op) is ops.Copy and op in code and not op.inc and op.src.readonly:
+            _start_from(op, users[op.dst], graph, code)
+    return code | {op: [] for op in graph if type(op) is SimProbe}
+
+
+def is_flat(signal: Signal) -> bool:
     """Whether a signal's elements follow one another in memory."""
-    return signal.sparse or signal.initial_value.flags.c_contiguous
+    return not signal.sparse and signal.initial_value.flags.c_contiguous
 
 
-def _reset(op: ops.Reset, memory: Memory, dt: float) -> Code:
-    return [(machine.FILL, op.dst.size, memory.address(op.dst), memory.constants(op.value))]
+def _has_plain_floats(op: Operator) -> bool:
+    return all(
+        signal.dtype == np.float64 and (is_flat(signal) or signal.sparse or type(op) is ops.Copy)
+        for signal in op.all_signals
+    )
 
 
-def _copy(op: ops.Copy, memory: Memory, dt: float) -> Code | None:
+def _start_from(bias: ops.Copy, users: list[Operator], graph: Graph, code: dict) -> None:
+    """Let a matrix product start from a copy's source, which saves a pass over the currents."""
+    adders = [op for op in users if any(signal.base is bias.dst for signal in op.incs)]
+    for op in adders if code[bias][0].op is Op.COPY else ():
+        if (
+            type(op) is ops.DotInc
+            and op.Y is bias.dst
+            and op in code
+            and code[op][0].op != Op.LEARN
+        ):
+            y, _, *rest = code[op][0].operands
+            code[bias], code[op] = [], [code[op][0]._replace(operands=(y, bias.src, *rest))]
+            graph[op] += [other for other in adders if other is not op]
+            return
+
+
+def _copy(op: ops.Copy, dt: float) -> Code | None:
     if op.src.base is op.dst.base:
         return None
-    whole = op.src_slice is None and op.dst_slice is None and op.src.shape == op.dst.shape
-    if whole and is_contiguous(op.src) and is_contiguous(op.dst):
-        opcode = machine.ADD if op.inc else machine.COPY
-        return [(opcode, op.dst.size, memory.address(op.dst), memory.address(op.src))]
-    target = memory.addresses(op.dst)[... if op.dst_slice is None else op.dst_slice]
-    source = memory.addresses(op.src)[... if op.src_slice is None else op.src_slice]
-    if source.shape != target.shape:
+    target, source = _elements(op.dst, op.dst_slice), _elements(op.src, op.src_slice)
+    if isinstance(target, Signal) and isinstance(source, Signal) and target.shape == source.shape:
+        return [elementwise(Op.ADD if op.inc else Op.COPY, (target, source))]
+    targets, sources = _offsets(op.dst, op.dst_slice), _offsets(op.src, op.src_slice)
+    if targets.shape != sources.shape:
         return None
-    lists = memory.index_list(target), memory.index_list(source)
-    return [(machine.GATHER, target.size, *lists, int(op.inc))]
+    return [Line(Op.GATHER, targets.size, (op.dst, op.src, targets, sources, int(op.inc)))]
 
 
-def _elementwise(op: ops.ElementwiseInc, memory: Memory, dt: float) -> Code | None:
+def _elements(signal: Signal, index: Any) -> Signal | None:
+    part = signal if index is None else signal[index] if isinstance(index, slice) else None
+    return part if part is not None and is_flat(part) else None
+
+
+def _offsets(signal: Signal, index: Any) -> np.ndarray:
+    offsets = np.tensordot(signal.elemstrides, np.indices(signal.shape), axes=1).astype(np.int64)
+    return offsets[... if index is None else index]
+
+
+def _elementwise(op: ops.ElementwiseInc, dt: float) -> Code | None:
     a, x = sorted((op.A, op.X), key=lambda signal: signal.size)
     if x.shape != op.Y.shape or not (a.size == 1 or a.shape == x.shape):
         return None
-    opcode = machine.SCALE if a.size == 1 else machine.MULTIPLY
-    return [(opcode, x.size, *map(memory.address, (op.Y, x, a)))]
-
-
-def _dot(op: ops.DotInc, memory: Memory, dt: float) -> Code | None:
-    if op.A.sparse or op.A.shape != (op.Y.size, op.X.size):
-        return None
-    n_y, n_x = op.A.shape
-    by_column = n_y >= min(MIN_COLUMN, n_x) and memory.store_by_column(op.A)
-    opcode = machine.COLUMNS if by_column else machine.ROWS
-    return [(opcode, n_y, *map(memory.address, (op.Y, op.X, op.A)), n_x)]
-
-
-def _blocks(op: ops.BsrDotInc, memory: Memory, dt: float) -> Code:
-    _, n_y, n_x = op.A.shape
-    y, x, a = map(memory.address, (op.Y, op.X, op.A))
-    rows = np.repeat(np.arange(len(op.indptr) - 1), np.diff(op.indptr))
     return [
-        (machine.ROWS, n_y, y + row * n_y, x + column * n_x, a + block * n_y * n_x, n_x)
-        for block, (row, column) in enumerate(zip(rows, op.indices))
+        elementwise(Op.MULTIPLY, (op.Y, x, a))
+        if a.size == x.size
+        else elementwise(Op.SCALE, (op.Y, x), a)
     ]
 
 
-def _sparse(op: ops.SparseDotInc, memory: Memory, dt: float) -> Code | None:
+def _dot(op: ops.DotInc, alone: bool, of_spikes: bool) -> Code | None:
+    """A matrix that this operator uses `alone` can be stored in whichever way suits it."""
+    if op.A.sparse or op.A.shape != (op.Y.size, op.X.size):
+        return None
+    n, n_x = op.A.shape
+    if n == 1:  # these join, as in an array of ensembles
+        return [Line(Op.ROWS, 1, (op.Y, op.Y, op.A, op.X, n_x, n_x), (1, 1, n_x, n_x), n_x + 20)]
+    if not alone or (n_x >= LANES and n <= (2 if of_spikes else min(2 * LANES, n_x / 4))):
+        return [Line(Op.ROWS, n, (op.Y, op.Y, op.A, op.X, n_x, 0), (1, 1, n_x), n_x + 20)]
+    matrix = Columns(op.A)
+    operands = op.Y, op.Y, matrix, op.X, n_x, matrix.height
+    live = n_x * (SPIKE_SHARE if of_spikes else 1)
+    if n <= 2 * LANES:
+        return [Line(Op.WIDE, n, operands, (1, 1, 1), live * matrix.height / n + n_x / n)]
+    return [Line(Op.TALL, n, operands, (1, 1, 1), live + 1)]
+
+
+def _gives_spikes(op: Operator) -> bool:
+    if type(op) is SimNeurons:
+        return op.neurons.spiking
+    return type(op) in (operators.RandomSpikes, operators.ScaleUntil)
+
+
+def _sparse(op: ops.SparseDotInc, dt: float) -> Code | None:
     matrix = op.A.initial_value
     matrix = matrix if scipy.sparse.issparse(matrix) else matrix.allocate()
     if not op.A.readonly or not scipy.sparse.issparse(matrix):
         return None
     matrix = matrix.tocsc()
-    lists = memory.index_list(matrix.indptr), memory.index_list(matrix.indices)
-    y = memory.address(op.Y)
-    x = memory.address(op.X)
-    values = memory.constants(matrix.data)
-    return [(machine.SPARSE, op.X.size, y, x, values, *lists)]
+    lists = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
+    operands = op.Y, op.X, constants(matrix.data), *lists
+    return [Line(Op.SPARSE, op.X.size, operands, cost=1 + matrix.nnz / op.X.size)]
 
 
-def _neurons(op: SimNeurons, memory: Memory, dt: float) -> Code | None:
-    kind = op.neurons
-    if type(kind) not in NEURON_TYPES:
-        return None
-    voltage = op.state["voltage"]
-    head = op.J.size, *map(memory.address, (op.output, op.J, voltage))
-    if type(kind) is nengo.SpikingRectifiedLinear:
-        return [(machine.SPIKING_RELU, *head, 0, memory.constants(dt, kind.amplitude / dt))]
-    constants = dt, kind.tau_rc, kind.tau_ref, kind.min_voltage, kind.amplitude / dt
-    series = dt / kind.tau_rc <= machine.SERIES_LIMIT and voltage.initial_value.max() <= 1
-    refractory = memory.address(op.state["refractory_time"])
-    return [(machine.LIF, *head, refractory, memory.constants(*constants), int(series))]
+def _discretised(synapse: LinearFilter, dt: float, shape: tuple = (1,)) -> LinearFilter.Step:
+    return synapse.make_step(shape, shape, dt, None, synapse.make_state(shape, shape, dt))
 
 
-@lru_cache(maxsize=64)
-def _discretised(synapse: LinearFilter, dt: float) -> LinearFilter.Step:
-    return synapse.make_step((1,), (1,), dt, None, synapse.make_state((1,), (1,), dt))
+# Synapses are equal when their parameters are, which says all only of Nengo's own classes.
+_stock_discretised = lru_cache(maxsize=64)(_discretised)
 
 
-def _filter(op: SimProcess, memory: Memory, dt: float) -> Code | None:
-    if type(op.process).make_step is not LinearFilter.make_step or op.mode == "inc":
+def _filter(op: SimProcess, dt: float) -> Code | None:
+    synapse = op.process
+    if type(synapse).make_step is not LinearFilter.make_step or op.mode == "inc":
         return None
     if op.input is None or op.input.shape != op.output.shape:
         return None
-    step, n = _discretised(op.process, dt), op.output.size
-    y, x, state = map(memory.address, (op.output, op.input, op.state["X"]))
+    if type(synapse) in (nengo.Lowpass, nengo.Alpha, LinearFilter):
+        step = _stock_discretised(synapse, dt)
+    else:
+        step = _discretised(synapse, dt, op.output.shape)
+    vectors, order = (op.output, op.input, op.state["X"]), len(op.state["X"].initial_value)
     if isinstance(step, LinearFilter.OneX):
-        return [(machine.LOWPASS, n, y, x, state, memory.constants(step.a, step.b))]
-
-    order = len(step.A)
-    scratch = memory.reserve(order * n)
-
-    def combine(target: int, of_state: np.ndarray, of_input: float) -> Code:
-        terms = [*((state + i * n, weight) for i, weight in enumerate(of_state)), (x, of_input)]
-        return [(machine.FILL, n, target, memory.constants(0))] + [
-            (machine.SCALE, n, target, source, memory.constants(weight))
-            for source, weight in terms
-            if weight
-        ]
-
-    advance = [
-        line for i in range(order) for line in combine(scratch + i * n, step.A[i], step.B.flat[i])
-    ]
-    advance.append((machine.COPY, order * n, state, scratch))
-    emit = combine(y, step.C.ravel(), step.D.item())
+        return [elementwise(Op.LOWPASS, vectors, constants(step.a, step.b), cost=2)]
+    advance = np.column_stack([step.A.reshape(order, order), step.B.ravel()])
     # Nengo reads a filter without feed-through after its state advances, and others before.
-    return advance + emit if isinstance(step, LinearFilter.NoD) else emit + advance
+    emit = step.C @ advance if isinstance(step, LinearFilter.NoD) else np.append(step.C, step.D)
+    fields = constants(advance.ravel(), emit.ravel()), order, op.output.size
+    return [elementwise(Op.FILTER, vectors, *fields, cost=(order + 1) ** 2)]
 
 
-def _direct(opcode: int, op: Operator, memory: Memory, *constants: float) -> Code:
-    fields = [*map(memory.address, op.operands)]
-    if constants:
-        fields.append(memory.constants(*constants))
-    return [(opcode, op.operands[0].size, *fields)]
+def _plain(op: operators.Plain, opcode: Op, n_vectors: int, *numbers: float, cost: float) -> Code:
+    others = [*op.operands[n_vectors:], constants(*numbers)] if numbers else op.operands[n_vectors:]
+    return [elementwise(opcode, op.operands[:n_vectors], *others, cost=cost)]
 
 
-def _steady_rates(op: operators.SteadyRates, memory: Memory, dt: float) -> Code | None:
-    kind = op.kind
-    if type(kind).rates is not nengo.LIFRate.rates:
-        return None
-    return _direct(machine.LIF_RATE, op, memory, kind.tau_rc, kind.tau_ref, kind.amplitude)
-
-
-_RULES: dict[type, Callable[..., Code | None]] = {
-    ops.Reset: _reset,
+_RULES: dict[type, Callable[[Any, float], Code | None]] = {
+    ops.Reset: lambda op, dt: [elementwise(Op.FILL, (op.dst,), constants(op.value))],
     ops.Copy: _copy,
     ops.ElementwiseInc: _elementwise,
-    ops.DotInc: _dot,
-    ops.BsrDotInc: _blocks,
     ops.SparseDotInc: _sparse,
-    SimNeurons: _neurons,
     SimProcess: _filter,
-    operators.Seed: lambda op, memory, dt: [],
-    operators.AddNoise: lambda op, memory, dt: _direct(machine.NOISE, op, memory, op.scale),
-    operators.SteadyRates: _steady_rates,
-    operators.RandomSpikes: lambda op, memory, dt: _direct(machine.RANDOM_SPIKES, op, memory, dt),
-    operators.ScaleUntil: lambda op, memory, dt: _direct(machine.SCALE_UNTIL, op, memory),
+    SimNeurons: lambda op, dt: neuron_types.stepping(op.neurons, op.output, op.J, op.state, dt),
+    operators.SteadyRates: lambda op, dt: neuron_types.rates(op.kind, *op.operands),
+    operators.Seed: lambda op, dt: [],
+    operators.AddNoise: lambda op, dt: _plain(op, Op.NOISE, 2, op.scale, cost=8),
+    operators.RandomSpikes: lambda op, dt: _plain(op, Op.RANDOM_SPIKES, 3, dt, cost=3),
+    operators.ScaleUntil: lambda op, dt: _plain(op, Op.SCALE_UNTIL, 4, cost=2),
 }

@@ -1,87 +1,99 @@
 """One block of memory that the compiled loop and Nengo's own operators share."""
 
-from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from nengo.builder import Operator, Signal
+from nengo.builder import Signal
 from nengo.builder.signal import SignalDict
-from numpy.typing import ArrayLike
 
-ALIGNMENT = 8  # floats in a cache line
+from .instructions import LANES, STRICT, Line
+
+OVERREAD = 64  # floats past the end of a vector that a kernel may load, and then ignore
+
+
+class Scratch:
+    """Floats that only the compiled loop and its tapes know of."""
+
+    def __init__(self, *shape: int) -> None:
+        self.shape, self.size = shape, int(np.prod(shape))
+
+
+class Columns:
+    """A matrix signal that is stored by column, with each column padded to whole vectors."""
+
+    def __init__(self, signal: Signal) -> None:
+        self.signal, self.height = signal, padded(signal.shape[0])
+        self.size = self.height * signal.shape[1]
+
+
+def padded(size: int) -> int:
+    """`size`, rounded up to whole vectors."""
+    return size + -size % LANES
 
 
 class Memory:
     """Hands out addresses while a model is compiled; `allocate` then makes the block."""
 
     values: np.ndarray
-    indices: np.ndarray
 
-    def __init__(self, operators: list[Operator]) -> None:
-        self._uses = Counter(signal.base for op in operators for signal in op.all_signals)
-        self._size = 1  # address 0 means "none"
-        self._bases: dict[Signal, int] = {}
-        self._by_column: set[Signal] = set()
+    def __init__(self) -> None:
+        self._size = STRICT + 1
+        self._places: dict[Any, int] = {}
         self._constants: dict[bytes, int] = {}
-        self._index_lists = [np.zeros(1, np.uint64)]
-        self._n_indices = 1
 
-    def reserve(self, size: int) -> int:
-        """The address of `size` fresh floats."""
-        address = self._size + (-self._size % ALIGNMENT if size >= ALIGNMENT else 0)
+    def _reserve(self, size: int) -> int:
+        address = padded(self._size) if size >= LANES else self._size
         self._size = address + size
         return address
 
-    def constants(self, *values: ArrayLike) -> int:
-        """The address of some fixed numbers."""
-        data = np.hstack(values, dtype=float)
-        key = data.tobytes()
-        if key not in self._constants:
-            self._constants[key] = self.reserve(data.size)
-        return self._constants[key]
+    def address(self, operand: Any) -> int:
+        """Where an operand starts. A whole number stands for itself."""
+        if isinstance(operand, int):
+            return operand
+        if isinstance(operand, np.ndarray):
+            key = operand.tobytes()
+            if key not in self._constants:
+                self._constants[key] = self._reserve(operand.size)
+            return self._constants[key]
+        if isinstance(operand, Signal) and operand.is_view:
+            return self.address(operand.base) + operand.elemoffset
+        if operand not in self._places:
+            self._places[operand] = self._reserve(operand.size)
+        return self._places[operand]
 
-    def index_list(self, values: np.ndarray) -> int:
-        """Where a list of whole numbers starts in `indices`."""
-        self._index_lists.append(np.ravel(values).astype(np.uint64))
-        self._n_indices += values.size
-        return self._n_indices - values.size
+    def pack(self, vectors: Iterable[Any]) -> bool:
+        """Place vectors end to end, apart from any that have a place already. True if none had."""
+        wanted = [getattr(vector, "base", vector) for vector in vectors]
+        bases = [base for base in dict.fromkeys(wanted) if base not in self._places]
+        address = self._reserve(sum(base.size for base in bases))
+        for base in bases:
+            self._places[base], address = address, address + base.size
+        return len(bases) == len(wanted)
 
-    def address(self, signal: Signal) -> int:
-        """Where a signal starts."""
-        if signal.base not in self._bases:
-            self._bases[signal.base] = self.reserve(signal.base.size)
-        return self._bases[signal.base] + signal.elemoffset
+    def resolved(self, line: Line) -> Line:
+        """The line with addresses for operands."""
+        return Line(line.op, line.n, tuple(map(self.address, line.operands)), *line[3:])
 
-    def pack(self, signals: Iterable[Signal]) -> None:
-        """Place signals end to end, apart from those that have a place already."""
-        self._size += -self._size % ALIGNMENT
-        for signal in signals:
-            if signal.base not in self._bases:
-                self._bases[signal.base] = self._size
-                self._size += signal.base.size
-
-    def addresses(self, signal: Signal) -> np.ndarray:
-        """The address of each element of a signal, in its shape."""
-        steps = np.tensordot(signal.elemstrides, np.indices(signal.shape), axes=1)
-        return self.address(signal) + steps.astype(int)
-
-    def store_by_column(self, signal: Signal) -> bool:
-        """Lay a matrix out column by column, if only one operator uses it. True if so."""
-        if not signal.is_view and self._uses[signal] == 1:
-            self._by_column.add(signal)
-        return signal in self._by_column
+    def view(self, operand: Signal | Scratch) -> np.ndarray:
+        """The floats of an operand, in its shape."""
+        return self.values[self.address(operand) :][: operand.size].reshape(operand.shape)
 
     def allocate(self) -> SignalDict:
         """Make the block, and return the signals that live in it as views of it."""
-        block = np.zeros(self._size + ALIGNMENT)
-        self.values = block[-block.ctypes.data // block.itemsize % ALIGNMENT :]
-        self.indices = np.concatenate(self._index_lists)
+        block = np.zeros(self._size + LANES + OVERREAD)
+        self.values = block[-block.ctypes.data // block.itemsize % LANES :]
         for data, address in self._constants.items():
             self.values[address : address + len(data) // 8] = np.frombuffer(data)
         signals = SignalDict()
-        for signal, address in self._bases.items():
-            view = self.values[address : address + signal.size].view(signal.dtype)
-            view = view.reshape(signal.shape, order="F" if signal in self._by_column else "C")
+        for operand, address in self._places.items():
+            if isinstance(operand, Columns):
+                columns = self.values[address:][: operand.size].reshape(-1, operand.height)
+                signal, view = operand.signal, columns.T[: operand.signal.shape[0]]
+            elif isinstance(operand, Signal):
+                signal, view = operand, self.view(operand).view(operand.dtype)
+            else:
+                continue
             view[...] = signal.initial_value
             view.setflags(write=not signal.readonly)
             dict.__setitem__(signals, signal, view)

@@ -1,174 +1,167 @@
 """A built model as compiled code, with Nengo's own steps in between where they are needed."""
 
-from collections.abc import Callable
+from collections import defaultdict
 from functools import partial
-from typing import NamedTuple
+from itertools import pairwise
 
-import nengo
 import numpy as np
 from nengo.builder import Model, Operator, Signal
+from nengo.builder.neurons import SimNeurons
+from nengo.builder.operator import Reset
 
-from . import machine
-from .feeds import Feed, fed_signals, make_feeds
-from .fusion import Graph, bundle, fuse
-from .lowering import Code, is_contiguous, lower
-from .memory import Memory
-from .operators import Watch
-from .schedule import stages
-
-MAX_ROWS = 1000  # steps a call; more gains nothing
-TAPE_SIZE = 2**20  # floats of inputs and probes in hand between calls
-MAX_WORK = 2**28  # floats touched in a call, so that Ctrl-C is seen within a fraction of a second
-
-Step = Callable[[], None]
-
-
-class Track(NamedTuple):
-    """What one probe has sampled: a row of `tape` for each step that is `due`."""
-
-    probe: nengo.Probe
-    tape: np.ndarray
-    due: np.ndarray | None
+from .instructions import BAD_CURRENT, BAD_VALUE, LANES, STRICT, Op, constants, elementwise
+from .lowering import lower
+from .memory import Columns, Memory, Scratch
+from .operators import Seed, Step
+from .schedule import arrange, joined, lay_out
+from .tapes import Tapes
+from .threads import Advance, Crew, Plan, n_threads
 
 
 class Program:
-    """Runs up to `n_rows` steps at a time, playing inputs from tapes and recording probes to them.
+    """Runs a batch of steps at a time.
+
+    Parameters
+    ----------
+    model : nengo.builder.Model
+    graph : dict
+        Each operator, and those that must follow it.
+    in_python : tuple of type
+        Kinds of operator that are left to Nengo.
+    merge : bool
+        Whether ensembles that stay in Python and share a neuron type may be stepped as one.
 
     Attributes
     ----------
     signals : SignalDict
         All of the model's signals. Those that compiled code touches are views of its memory.
+    tapes : Tapes
     """
 
-    def __init__(self, model: Model, graph: Graph, in_python: tuple[type, ...]) -> None:
-        self._dt, self._memory = model.dt, Memory(model.operators)
-        fed = {op: signals for op in model.operators if (signals := fed_signals(op))}
-        probed = {probe: model.sig[probe]["in"] for probe in model.probes}
-        width = sum(signal.size for group in (*fed.values(), probed.values()) for signal in group)
-        work = sum(signal.size for op in model.operators for signal in op.all_signals)
-        self.n_rows = max(1, min(MAX_ROWS, TAPE_SIZE // max(width, 1), MAX_WORK // work))
-
-        trial = Memory(model.operators)
-        draft = {op: None if type(op) in in_python else lower(op, trial, model.dt) for op in graph}
-        bundles = bundle(graph, draft, self._memory)
-        code = {op: lines and lower(op, self._memory, model.dt) for op, lines in draft.items()}
-        played = {signal: self._tape(signal.size) for group in fed.values() for signal in group}
-        for op, signals in fed.items():
-            code[op] = [(machine.PLAY, s.size, self._memory.address(s), played[s]) for s in signals]
-
-        watched = {op: self._tape(op.reads[0].size) for op in graph if type(op) is Watch}
-        sampled = {op: self._tape(1) for op in watched}
-        for op, address in watched.items():
-            x = op.reads[0]
-            code[op] = [(machine.RECORD, x.size, address, self._memory.address(x), sampled[op])]
-
-        # The last instruction counts the step as done, in case an error cuts the next one short.
-        done = self._memory.reserve(1)
-        counts = self._memory.constants(1 + np.arange(self.n_rows))
-        recorded = {probe: self._tape(signal.size) for probe, signal in probed.items()}
-        due = {probe: 0 if probe.sample_every is None else self._tape(1) for probe in probed}
-        ending: Code = [
-            (machine.RECORD, signal.size, recorded[probe], self._memory.address(signal), due[probe])
-            for probe, signal in probed.items()
-            if _copies_as_floats(signal)
+    def __init__(self, model: Model, graph: dict, in_python: tuple[type, ...], merge: bool) -> None:
+        graph = {op: list(graph[op]) for op in model.operators}
+        code = lower(model, graph, in_python)
+        operands = (x for lines in code.values() for line in lines for x in line.operands)
+        self.tapes = Tapes(model, {x.signal for x in operands if isinstance(x, Columns)})
+        self._unlinked = {op for op in code if type(op) is not Seed}
+        self._sources = [
+            s for op in graph if op not in code for s in op.sets + op.incs + op.updates
         ]
-        ending.append((machine.PLAY, 1, done, counts))
+        stages, python = arrange(graph, code | self.tapes.code)
 
-        self._stages = stages(bundles, {ops for ops in bundles if code[ops[0]] is None})
-        self._code = [
-            [line for ops in stage for line in fuse([code[op] or [] for op in ops])]
-            for stage in self._stages[::2]
-        ]
-        if len(self._stages) % 2 == 0:
-            self._code.append([])
-        self._code[-1] += ending
+        # Every sum starts with a reset. The last line counts the step, should the next one fail.
+        sums = [op.dst for op in code if type(op) is Reset]
+        done, counts = Scratch(1), constants(1 + np.arange(self.tapes.n_rows))
+        stages[-1].append([*self.tapes.ending, *(elementwise(Op.CHECK, (s,)) for s in sums)])
+        stages[-1].append([elementwise(Op.PLAY, (done, counts), 1)])
+
+        self._dt, self._memory = model.dt, Memory()
+        self._python = [[*self._merged(levels, merge)] for levels in python]
+        lay_out((level for stage in stages for level in stage), self._memory)
+        stages = [[joined(level, self._memory) for level in stage] for stage in stages]
+        longest = max(s.size for op in graph for s in op.all_signals if s.ndim < 2)
+        spare = [Scratch(longest + 64 * LANES) for _ in range(n_threads(stages))]
+        addresses = [*map(self._memory.address, spare)]
 
         self.signals = self._memory.allocate()
         for op in model.operators:
             op.init_signals(self.signals)
-        self._done = self._memory.values[done : done + 1]
-        self._inputs = {op: [self._rows(played[s], s) for s in fed[op]] for op in fed}
-        self._watches = [
-            (op, self._rows(watched[op], op.reads[0]), self._memory.values[sampled[op] :])
-            for op in watched
-        ]
-        self.tracks: list[Track] = []
-        self._copied: list[tuple[np.ndarray, np.ndarray]] = []
-        for probe, signal in probed.items():
-            if _copies_as_floats(signal):
-                tape = self._rows(recorded[probe], signal).reshape(self.n_rows, *signal.shape)
-            else:
-                tape = np.zeros((self.n_rows, *signal.shape), signal.dtype)
-                self._copied.append((tape, self.signals[signal]))
-            flags = self._memory.values[due[probe] :][: self.n_rows] if due[probe] else None
-            self.tracks.append(Track(probe, tape, flags))
+        self.tapes.mount(self._memory, self.signals)
+        self._done, self._cells = self._memory.view(done), self._memory.values
+        self._crew = Crew(stages, self._cells, addresses)
 
-    def _tape(self, width: int) -> int:
-        return self._memory.reserve(self.n_rows * width)
+    def _merged(self, levels: list[list[Operator]], merge: bool) -> list[list[Operator]]:
+        """A Python stage's operators in order, in groups whose signals lie end to end."""
+        groups = defaultdict(list)
+        for number, level in enumerate(levels):
+            for op in level:
+                alike = merge and type(op) is SimNeurons and not op.state_extra
+                alike = alike and all(s.shape == op.J.shape and s.itemsize == 8 for s in op.sets)
+                groups[(number, id(op.neurons)) if alike else op].append(op)
+        result = []
+        for group in groups.values():
+            roles = list(zip(*(op.all_signals for op in group))) if len(group) > 1 else []
+            in_line = all(self._memory.pack(role) for role in roles)
+            result += [group] if in_line else [[op] for op in group]
+        return result
 
-    def _rows(self, address: int, signal: Signal) -> np.ndarray:
-        block = self._memory.values[address : address + self.n_rows * signal.size]
-        return block.view(signal.dtype).reshape(self.n_rows, signal.size)
+    def needs_step(self, op: Operator) -> bool:
+        """Whether `link` needs Nengo's step function for an operator."""
+        return op not in self._unlinked
 
     def link(self, steps: dict[Operator, Step]) -> None:
         """Take on Nengo's step functions, which are made anew at each reset."""
-        self._feeds: list[tuple[np.ndarray, Feed]] = []
-        for op, tapes in self._inputs.items():
-            self._feeds += zip(tapes, make_feeds(op, steps[op], self._dt))
-        memory = self._memory
-        live = np.zeros(1 + max(s.size for s in self.signals if s.ndim < 2), np.uint64)
-        self._compiled = [
-            partial(machine.execute, _assemble(code), memory.values, memory.indices, live)
-            for code in self._code
+        self.tapes.link(steps)
+        self._cells[[BAD_CURRENT, BAD_VALUE, STRICT]] = 0, 0, 1
+        self._done[0] = 0
+        self._steps = [
+            [steps[ops[0]] if len(ops) == 1 else self._joint_step(ops) for ops in stage]
+            for stage in self._python
         ]
-        self._python = [[steps[op] for (op,) in stage] for stage in self._stages[1::2]]
+
+    def _joint_step(self, ops: list[SimNeurons]) -> Step:
+        first, size = ops[0], sum(op.J.size for op in ops)
+
+        def joint(signal: Signal) -> np.ndarray:
+            return self._cells[self._memory.address(signal) :][:size].view(signal.dtype)
+
+        state = {name: joint(signal) for name, signal in first.state.items()}
+        return partial(first.neurons.step, self._dt, joint(first.J), joint(first.output), **state)
 
     @property
     def n_done(self) -> int:
-        """How many steps of the latest `run` have finished."""
+        """How many steps of the latest batch have finished."""
         return int(self._done[0])
 
     def load(self, steps: np.ndarray) -> None:
-        """Fill the tapes for the given step numbers."""
+        """Get ready for the steps that have these numbers."""
         self._done[0] = 0
-        for tape, feed in self._feeds:
-            tape[: len(steps)] = feed(steps)
-        for probe, _, due in self.tracks:
-            if due is not None:
-                due[: len(steps)] = steps % (probe.sample_every / self._dt) < 1
-        self._steps = steps
-        for op, _, due in self._watches:
-            due[: len(steps)] = 0
-            due[-steps[0] % op.stride : len(steps) : op.stride] = 1
-
-    def watch(self) -> None:
-        """Show the watchers the steps that have just run."""
-        for op, tape, _ in self._watches:
-            rows = slice(-self._steps[0] % op.stride, len(self._steps), op.stride)
-            if len(steps := self._steps[rows]):
-                op.show(self._dt, self.signals[op.sets[0]], tape[rows], steps)
+        self.tapes.load(steps)
 
     def run(self, n_steps: int) -> None:
         """Run the steps that `load` prepared."""
-        *leading, last = self._compiled
-        if not self._python and not self._copied:
-            last(0, n_steps)
+        crew = self._crew
+        if crew.can_share(n_steps):
+            with crew.batch(n_steps) as (plan, advance):
+                self._run(plan, advance, n_steps)
+        else:
+            self._run(crew.alone, crew.advance_alone, n_steps)
+
+    def _run(self, plan: Plan, advance: Advance, n_steps: int) -> None:
+        n_phases, cells = len(plan.phases), self._cells
+        if not self._steps and not self.tapes.by_hand:
+            while self.n_done < n_steps:
+                advance(self.n_done * n_phases, n_steps * n_phases)
+                if cells[BAD_CURRENT] or cells[BAD_VALUE]:
+                    self._fault()
             return
+        stages = list(zip(pairwise(plan.bounds), [*self._steps, []]))
         with np.errstate(invalid="raise", divide="ignore"):
             for row in range(n_steps):
-                for compiled, steps in zip(leading, self._python):
-                    compiled(row, row + 1)
+                for (start, stop), steps in stages:
+                    advance(row * n_phases + start, row * n_phases + stop)
                     for step in steps:
                         step()
-                last(row, row + 1)
-                for tape, values in self._copied:
-                    tape[row] = values
+                if cells[BAD_CURRENT] or cells[BAD_VALUE]:
+                    self._fault()
+                for record in self.tapes.by_hand:
+                    record(row)
 
+    def _fault(self) -> None:
+        """Stop where a NaN has arisen, or a neuron has met one or an infinity.
 
-def _copies_as_floats(signal: Signal) -> bool:
-    return signal.itemsize == 8 and not signal.sparse and is_contiguous(signal)
-
-
-def _assemble(code: Code) -> np.ndarray:
-    rows = [(*line, *(0,) * (machine.WIDTH - len(line))) for line in code]
-    return np.array(rows, np.uint64).reshape(-1, machine.WIDTH)
+        A NaN that the model was given, as for missing data, may pass between nodes and probes.
+        """
+        bad_current = self._cells[BAD_CURRENT]
+        self._cells[[BAD_CURRENT, BAD_VALUE]] = 0
+        if not bad_current and any(np.isnan(self.signals[s]).any() for s in self._sources):
+            self._cells[STRICT] = 0
+            return
+        self._done[0] -= 1
+        written = (s for s, values in self.signals.items() if not s.readonly)
+        names = [s.name for s in written if not np.isfinite(self.signals[s]).all()]
+        name = min(names, key=lambda name: not name.endswith((".neuron_in", ".in")), default="")
+        raise FloatingPointError(
+            f"invalid value encountered in {name or 'a neuron'}: the model has diverged, or one "
+            "of its inputs holds NaN or infinity"
+        )

@@ -1,102 +1,95 @@
-"""The order in which operators run, and the order in which they draw their seeds."""
+"""The order in which instructions run.
 
-import copy
-from collections.abc import Callable, Container, Iterable
-from typing import TypeVar
+They run level by level, and nothing in a level reads what another line of it writes. So the like
+lines of many small ensembles can be joined into one, and a level can be cut up among threads.
+"""
 
-from nengo.builder import Model, Operator
-from nengo.builder.optimizer import OpMergePass
-from nengo.builder.processes import SimProcess
-from nengo.processes import Piecewise, PresentInput
-from nengo.synapses import LinearFilter, Triangle
-from nengo.utils.graphs import reverse_edges, toposort
-from nengo.utils.simulator import operator_dependency_graph
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
 
-from .operators import Plain
+import numpy as np
+from nengo.builder import Operator, Signal
+from nengo.utils.graphs import toposort
 
-Task = TypeVar("Task")
-
-_DETERMINISTIC = [kind.make_step for kind in (LinearFilter, Triangle, PresentInput, Piecewise)]
+from .instructions import LANES, Code, Line
+from .lowering import Graph
+from .memory import Memory
 
 
-def stages(graph: dict[Task, Iterable[Task]], in_python: Container[Task]) -> list[list[Task]]:
-    """The nodes of a graph in as few alternating compiled (even) and Python (odd) stages as can be.
+def arrange(
+    graph: Graph, code: dict[Operator, Code]
+) -> tuple[list[list[Code]], list[list[list[Operator]]]]:
+    """As few stages as can be, by turns compiled and Python, of which the first and last compile.
 
-    Within a stage, each operator comes just before the first that needs it, so one ensemble's
-    arrays are still in the cache from encoding through to decoding.
+    Returns the levels of lines in each compiled stage, and those of operators in each other.
     """
-    needs = reverse_edges(graph)
-    position = {op: i for i, op in enumerate(graph)}
-    stage_of: dict[Task, int] = {}
-    result: list[list[Task]] = []
-    pending = [op for op in reversed(graph) if not graph[op]]
-    while pending:
-        op = pending[-1]
-        waiting = [before for before in needs.get(op, ()) if before not in stage_of]
-        if waiting:
-            pending += sorted(waiting, key=position.__getitem__, reverse=True)
-        elif pending.pop() not in stage_of:
-            stage = max((stage_of[before] for before in needs.get(op, ())), default=0)
-            stage_of[op] = stage = stage + (stage % 2 != (op in in_python))
-            result += [[] for _ in range(stage + 1 - len(result))]
-            result[stage].append(op)
+    earliest: dict[Operator, tuple[int, int]] = defaultdict(lambda: (0, 0))
+    for op in toposort(graph):
+        stage, level = earliest[op]
+        if stage % 2 != (op not in code):
+            earliest[op] = stage, level = stage + 1, 0
+        for later in graph[op]:
+            earliest[later] = max(earliest[later], (stage, level + len(code.get(op, [op]))))
+    n_stages = max(stage for stage, _ in earliest.values()) + 1
+    stages: list[dict[int, list]] = [defaultdict(list) for _ in range(n_stages | 1)]
+    for op in graph:
+        stage, first = earliest[op]
+        for level, work in enumerate(code.get(op, [op]), first):
+            stages[stage][level].append(work)
+    ordered = [[stage[level] for level in sorted(stage)] for stage in stages]
+    return ordered[::2], ordered[1::2]
+
+
+def lay_out(levels: Iterable[Code], memory: Memory) -> None:
+    """Place end to end the vectors of lines that could then be joined."""
+    groups = defaultdict(list)
+    for number, level in enumerate(levels):
+        for line in level:
+            fixed = line.operands[len(line.strides) :]
+            alike = tuple(x.tobytes() if isinstance(x, np.ndarray) else x for x in fixed)
+            if line.strides and not any(isinstance(x, Signal) and x.size > 1 for x in fixed):
+                groups[line.op, number, alike].append(line)
+    for key in sorted(groups, key=lambda key: -key[0]):
+        lines = groups[key]
+        for role in range(len(lines[0].strides) if len(lines) > 1 else 0):
+            vectors = (line.operands[role] for line in lines)
+            memory.pack(vector for vector in vectors if not isinstance(vector, np.ndarray))
+
+
+def joined(level: Code, memory: Memory) -> Code:
+    """A level with addresses, in which lines that carry on from one another are one."""
+    result: Code = []
+    for line in sorted(map(memory.resolved, level), key=lambda line: (line.op, line.operands[0])):
+        last = result[-1] if result else line
+        if last.op == line.op and last.strides and last.part(last.n, 0).operands == line.operands:
+            result[-1] = last._replace(n=last.n + line.n)
+        else:
+            result.append(line)
     return result
 
 
-def draws_seed(op: Operator) -> bool:
-    """Whether what `op` does may depend on the simulator's random numbers."""
-    if isinstance(op, SimProcess):
-        fixed = type(op.process).make_step in _DETERMINISTIC
-        return op.process.seed is None and not fixed
-    return not isinstance(op, Plain) and not type(op).__module__.startswith("nengo.builder.")
+def cost(code: Code) -> float:
+    """A guess at the time that lines take."""
+    return sum(line.n * line.cost for line in code)
 
 
-class _OrderedOperators(dict):
-    """As much of a set as Nengo's merge pass uses, but in a fixed order."""
+def divided(level: Code, n_parts: int) -> list[Code]:
+    """Lines that can be cut, in parts of equal cost that each write their own range of addresses.
 
-    add, remove = dict.setdefault, dict.pop
-
-    def difference_update(self, operators: Iterable[Operator]) -> None:
-        for op in operators:
-            self.pop(op, None)
-
-
-def merge_operators(model: Model, graph: dict) -> None:
-    """Run Nengo's merge passes to the end, in place.
-
-    Nengo's own driver visits operators in the order of their addresses and stops by the clock,
-    so the seeds that processes get from it can differ from one build to the next.
+    So every element still gets the same sums in the same order, whatever the number of parts.
     """
-    merge = OpMergePass(graph)
-    merge.might_merge = _OrderedOperators.fromkeys(graph)
-    views_only = True
-    while True:
-        before = len(graph)
-        merge(views_only)
-        if len(graph) == before and not views_only:
-            break
-        views_only = len(graph) < before
-    for signals in model.sig.values():
-        for name in signals:
-            while signals[name] in merge.sig_replacements:
-                signals[name] = merge.sig_replacements[signals[name]]
-    model.operators[:] = graph
-    position = {op: i for i, op in enumerate(graph)}
-    for op, later in graph.items():
-        if isinstance(later, set):
-            graph[op] = sorted(later, key=position.__getitem__)
+    starts, sizes, costs = np.array([(line.operands[0], line.n, line.cost) for line in level]).T
+    order = np.argsort(edges := np.append(starts, starts + sizes))
+    slopes = np.cumsum(np.append(costs, -costs)[order])
+    so_far = np.append(0, np.cumsum(slopes[:-1].clip(0) * np.diff(edges[order])))
+    cuts = np.interp(np.arange(1, n_parts) / n_parts * so_far[-1], so_far, edges[order])
+    bounds = [0, *(LANES * round(cut / LANES) for cut in cuts), int(edges.max())]
+    return [
+        [part for line in level if (part := _within(line, low, high)).n > 0]
+        for low, high in pairwise(bounds)
+    ]
 
 
-def reference_rank(model: Model) -> Callable[[Operator], int]:
-    """Each operator's place in the step order that Nengo's optimizer would have led to.
-
-    Unseeded processes take their seeds in that order. The optimizer runs on a throwaway copy,
-    because operators that it has not merged compile to faster code.
-    """
-    shadow = copy.copy(model)
-    copies = {op: copy.copy(op) for op in model.operators}
-    shadow.operators, shadow.sig = list(copies.values()), {}
-    graph = operator_dependency_graph(shadow.operators)
-    merge_operators(shadow, graph)
-    rank = {op: i for i, op in enumerate(toposort(graph))}
-    return lambda op: rank.get(copies[op], -1)
+def _within(line: Line, low: int, high: int) -> Line:
+    return line.part(max(low - line.operands[0], 0), min(high - line.operands[0], line.n))

@@ -1,28 +1,69 @@
 """The simulator that users see."""
 
+from threading import Lock
 from typing import Any
 
 import nengo
 import numpy as np
 from nengo.builder import Model
-from nengo.builder.neurons import SimNeurons
+from nengo.builder.processes import SimProcess
 from nengo.exceptions import SimulatorClosed
-from nengo.utils.graphs import toposort
+from nengo.simulator import SimulationData
+from nengo.utils.numpy import maxint
 from nengo.utils.progress import Progress, ProgressTracker
 
-from .lowering import NEURON_TYPES
+from .operators import Step
 from .program import Program
-from .schedule import draws_seed, merge_operators, reference_rank
+from .seeds import draws_seed, reference_rank
+
+
+class _Data(SimulationData):
+    """Probe data that catches up with the tapes whenever it is read, as by a node in mid-run."""
+
+    def __init__(self, raw: dict) -> None:
+        super().__init__(raw)
+        self.running: Program | None = None
+        self.n_collected, self._lock = 0, Lock()
+
+    def __getitem__(self, key: Any) -> Any:
+        self.collect()
+        return super().__getitem__(key)
+
+    def collect(self) -> None:
+        """Move the samples of finished steps from the tapes to the probes' lists."""
+        with self._lock:
+            if (program := self.running) and (n_done := program.n_done) > self.n_collected:
+                rows, self.n_collected = slice(self.n_collected, n_done), n_done
+                for probe, (tape, due) in program.tapes.samples.items():
+                    new = tape[rows].copy() if due is None else tape[rows][due[rows] != 0]
+                    self.raw[probe].extend(new)
+
+    def __reduce__(self) -> tuple:
+        return SimulationData, (self.raw,)
 
 
 # The base is named by its module, as Nengo GUI swaps nengo.Simulator while it reads a script.
 class Simulator(nengo.simulator.Simulator):
     """`nengo.Simulator`, with the stepping compiled by Numba. It takes the same arguments.
 
-    Nengo builds the model and owns its signals and probes. Linear maps, linear synapses, LIF and
-    spiking ReLU neurons, recorded inputs and probes run as compiled code. Everything else runs
-    through Nengo's own operators within the same step. Results equal the reference simulator's
-    up to rounding, which a recurrent spiking network then amplifies.
+    Nengo builds the model and owns its signals and probes. Linear maps and synapses, Nengo's
+    neuron types and learning rules, recorded inputs and probes run as compiled code. Everything
+    else runs through Nengo's own operators within the same step. Results equal the reference
+    simulator's up to rounding, which a recurrent spiking network then amplifies.
+
+    A large model uses several cores while they are free, up to ``NUMBA_NUM_THREADS``, and gives
+    the same spikes on any number.
+
+    Examples
+    --------
+    >>> with nengo.Network(seed=0) as model:
+    ...     cells = nengo.Ensemble(100, 1)
+    ...     _ = nengo.Connection(nengo.Node(0.5), cells)
+    ...     probe = nengo.Probe(cells, synapse=0.05)
+    >>> with Simulator(model, progress_bar=False) as sim:
+    ...     sim.run(1.0)
+    >>> print(sim.data[probe][-1].round(1))
+    [0.5]
     """
 
     #: Kinds of operator that a subclass wants left to Nengo's own code.
@@ -42,6 +83,10 @@ class Simulator(nengo.simulator.Simulator):
         super().__init__(network, dt, seed, model, progress_bar, optimize=False)
         self.optimize = optimize
 
+    def __getstate__(self) -> dict[str, Any]:
+        self._data.collect()
+        return super().__getstate__()
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Nengo unpickles with optimize=False, which would give processes other seeds.
         self._like_optimized = state["optimize"]
@@ -49,67 +94,82 @@ class Simulator(nengo.simulator.Simulator):
         if not self.closed:
             self._probe_step_time()
 
+    @property
+    def n_steps(self) -> int:
+        """How many steps have finished."""
+        running = self._data.running
+        return self._n_steps + (running.n_done if running else 0)
+
+    @property
+    def time(self) -> float:
+        """The time of the latest finished step, in s."""
+        return self.n_steps * self.dt
+
     def _compile(self) -> Program:
-        operators = self.model.operators
-        if self._like_optimized:
-            kinds = [type(op.neurons) for op in operators if isinstance(op, SimNeurons)]
-            if sum(kind not in NEURON_TYPES for kind in kinds) > 1:
-                # Neurons that stay in Python are faster merged into one call.
-                merge_operators(self.model, self.dg)
-                self._step_order = toposort(self.dg)
-            elif any(map(draws_seed, operators)):
-                self._step_order.sort(key=reference_rank(self.model))
-        program = Program(self.model, self.dg, self.python_operators)
-        self.signals = program.signals
+        if self._like_optimized and any(map(draws_seed, self.model.operators)):
+            self._step_order.sort(key=reference_rank(self.model))
+        program = Program(self.model, self.dg, self.python_operators, self._like_optimized)
+        self.signals, self.data = program.signals, _Data(self._sim_data)
+        self._data = self.data
         return program
 
     def reset(self, seed: int | None = None) -> None:
         """Return to time zero, with a new seed for the processes if one is given."""
         if self.closed:
             raise SimulatorClosed("Cannot reset closed Simulator.")
-        self._program = self._program or self._compile()
-        super().reset(seed)
-        self._program.link(dict(zip(self._step_order, self._steps)))
+        self._program = program = self._program or self._compile()
+        if seed is not None:
+            self.seed = seed
+        for signal in self.signals:
+            self.signals.reset(signal)
+        self.rng = np.random.RandomState(self.seed)
+        steps: dict[Any, Step] = {}
+        for op in self._step_order:
+            if program.needs_step(op):
+                steps[op] = op.make_step(self.signals, self.dt, self.rng)
+            elif type(op) is SimProcess and op.process.seed is None:
+                self.rng.randint(maxint)  # as even a synapse does, before those that come after it
+        program.link(steps)
+        self.clear_probes()
+        self._probe_step_time()
+
+    def clear_probes(self) -> None:
+        """Forget all probe data so far."""
+        self._data.collect()
+        super().clear_probes()
 
     def close(self) -> None:
         """Free the simulation's memory. Probe data stays readable."""
         super().close()
         self._program = None
-        self._steps: list = []
 
     def step(self) -> None:
         """Advance by one step."""
         self._advance(1)
 
     def run_steps(self, steps: int, progress_bar: Any = None) -> None:
-        """Advance by `steps` steps."""
+        """Advance by `steps` steps. If a subclass has its own `step`, that takes each of them."""
+        if getattr(self.step, "__func__", None) is not Simulator.step:
+            super().run_steps(steps, progress_bar)
+            return
         progress = Progress("Simulating", "Simulation", steps)
         with ProgressTracker(self.progress_bar if progress_bar is None else progress_bar, progress):
             while progress.n_steps < steps:
                 progress.step(self._advance(steps - progress.n_steps))
 
-    def _advance(self, steps: int) -> int:
-        """Run as many of `steps` as one call can, and return how many that was."""
-        program = self._program
+    def _advance(self, most: int) -> int:
+        """Run one batch of at most `most` steps, and return how many that was."""
+        program, data = self._program, self._data
         if program is None:
             raise SimulatorClosed("Simulator cannot run because it is closed.")
-        steps = min(steps, program.n_rows)
-        start = self.signals[self.model.step].item()
-        lengths = [len(self._sim_data[track.probe]) for track in program.tracks]
-        program.load(np.arange(start + 1, start + steps + 1))
+        self._n_steps = start = self.signals[self.model.step].item()
+        steps = np.arange(start + 1, start + min(most, program.tapes.n_rows) + 1)
+        program.load(steps)
+        data.running, data.n_collected = program, 0
         try:
-            program.run(steps)
-            self._collect(program, start, lengths)
-        except BaseException:  # Ctrl-C, or an error in a node: keep the steps that finished
-            self._collect(program, start, lengths)
-            raise
-        program.watch()
-        return steps
-
-    def _collect(self, program: Program, start: int, lengths: list[int]) -> None:
-        """Move samples from the tapes to the probes' data. Doing so twice does no harm."""
-        n_done = program.n_done
-        for (probe, tape, due), length in zip(program.tracks, lengths):
-            rows = tape[:n_done].copy() if due is None else tape[:n_done][due[:n_done] != 0]
-            self._sim_data[probe][length:] = rows
-        self._n_steps, self._time = start + n_done, (start + n_done) * self.dt
+            program.run(len(steps))
+        finally:  # after Ctrl-C or an error too, keep the steps that finished
+            data.collect()
+            data.running, self._n_steps = None, start + program.n_done
+        program.tapes.show(steps)
+        return len(steps)
