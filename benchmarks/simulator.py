@@ -45,16 +45,16 @@ def learning():
 
 CPU_MODELS = {
     "HeadDirection": partial(HeadDirection, ANGLES, 2000),
-    "Bind": partial(Bind, PLANE, 20_000),
-    "Bind, ten times larger": partial(Bind, PLANE, 200_000),
+    "Bind": partial(Bind, PLANE, 20_000, a="point", b="point"),
+    "Bind, ten times larger": partial(Bind, PLANE, 200_000, a="point", b="point"),
     "Nengo's convolution": partial(nengo_bind, PLANE, 20_000),
     "Oscillator bank": partial(oscillators, PLANE, 20_000, 1.0),
     "PES with Python nodes": learning,
 }
 CHIP_MODELS = {
-    "Emulator: Population": partial(Population, ANGLES, 500),
+    "Emulator: Population": partial(Population, ANGLES, 500, holds="point"),
     "Emulator: HeadDirection": partial(HeadDirection, ANGLES, 2000),
-    "Emulator: Bind": partial(Bind, SMALL_PLANE, 6600),
+    "Emulator: Bind": partial(Bind, SMALL_PLANE, 6600, a="point", b="point"),
 }
 
 

@@ -14,7 +14,7 @@ with model:
     nengo.Connection(first, a, synapse=None)
     nengo.Connection(second, b, synapse=None)
 
-    bind = ssp.networks.Bind(angles, n_neurons=2000)
+    bind = ssp.networks.Bind(angles, n_neurons=2000, a="point", b="point")
     nengo.Connection(a, bind.input_a, synapse=None)
     nengo.Connection(b, bind.input_b, synapse=None)
 

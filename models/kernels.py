@@ -12,7 +12,7 @@ rng = np.random.default_rng(0)
 def kernel_in_spikes(kernel):
     space = ssp.CyclicSSPSpace(1, 100, period=360, kernel=kernel, seed=0)
     clean = nengo.Node(lambda t, x: space.encode(x), size_in=1, label="SSP")
-    population = ssp.networks.Population(space, N_NEURONS)
+    population = ssp.networks.Population(space, N_NEURONS, holds="point")
     nengo.Connection(angle, clean, synapse=None)
     nengo.Connection(clean, population.input, synapse=None)
     nengo.Connection(hiss, population.ensembles[0].neurons, synapse=None)

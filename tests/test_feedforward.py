@@ -1,4 +1,4 @@
-"""Population, Bind, Encode, Decode, Cleanup and Memory, on several seeds."""
+"""Encode, Decode, Cleanup and Memory, and what all networks share."""
 
 from functools import partial
 
@@ -10,108 +10,7 @@ from helpers import error, points_in, settled
 import ssp_nengo as ssp
 from ssp_nengo import networks
 
-SEEDS = pytest.mark.parametrize("seed", [0, 1, 2])
 PLANE = ssp.RandomSSPSpace(2, 64, bounds=[(-2.5, 2.5)] * 2, seed=0)
-
-
-def test_population_holds_points_of_any_space(space, rng):
-    want = space.encode(points_in(space, rng, 5))
-    n = 30 * len(space.spectrum) + 200
-    got = settled(partial(networks.Population, space, n), input=np.vstack([want, 0 * want[:1]]))
-    assert error(got[:-1], want) < 0.06
-    assert np.abs(got[-1]).max() < 1e-3
-
-
-def test_population_holds_superpositions_when_asked(space, rng):
-    want = ssp.normalize(space.encode(points_in(space, rng, 15)).reshape(5, 3, -1).sum(axis=1))
-    make = partial(networks.Population, space, 60 * len(space.spectrum) + 60, holds="superposition")
-    assert error(settled(make, input=want), want) < 0.07
-
-
-@SEEDS
-def test_cyclic_encoders_beat_a_default_ensemble(angles, seed):
-    want = angles.encode(points_in(angles, np.random.default_rng(seed), 10))
-
-    def plain(**kwargs):
-        with nengo.Network() as network:
-            network.input = network.output = nengo.Ensemble(500, 100, **kwargs)
-        return network
-
-    tuned = partial(
-        plain, encoders=networks.encoders(angles, 500), eval_points=networks.eval_points(angles)
-    )
-    ours, on_plain, default = (
-        error(settled(make, seed=seed, input=want), want)
-        for make in (partial(networks.Population, angles, 500), tuned, plain)
-    )
-    assert 2 * ours < on_plain < default / 4
-
-
-def test_angle_cells_are_tuned_to_their_preferred_directions(angles):
-    with nengo.Network() as model:
-        population = networks.Population(angles, 100)
-        nengo.Connection(nengo.Node(angles.encode(3.0)), population.input, synapse=None)
-        probe = nengo.Probe(population.ensembles[0].neurons)
-    with ssp.Simulator(model, progress_bar=False) as sim:
-        sim.run(0.2)
-    away = angles.distance(population.preferred, [3.0])
-    firing = sim.data[probe].any(axis=0)
-    assert firing[away < 0.25].all() and not firing[away > 0.6].any()
-
-
-@pytest.mark.parametrize("invert_b", [False, True])
-def test_bind_adds_or_subtracts_points(space, invert_b, rng):
-    x, y = points_in(space, rng, 4), points_in(space, rng, 4)
-    make = partial(networks.Bind, space, invert_b=invert_b)
-    got = settled(make, input_a=space.encode(x), input_b=space.encode(y))
-    assert error(got, space.encode(x - y if invert_b else x + y)) < 0.04
-
-
-@SEEDS
-@pytest.mark.parametrize("ssp_dim", [16, 33])
-@pytest.mark.parametrize(
-    ("a", "b", "magnitude", "gain"),
-    [
-        ("point", "point", 0.5, 3.5),
-        ("vector", "point", 0.7, 2),
-        ("unitary", "vector", 0.7, 2),
-        ("vector", "vector", 0.7, 1.5),
-    ],
-)
-def test_bind_beats_nengo(a, b, magnitude, gain, ssp_dim, seed):
-    rng = np.random.default_rng(seed)
-    space = ssp.RandomSSPSpace(2, ssp_dim, seed=seed)
-    draw = {
-        "point": lambda: space.encode(rng.uniform(-5, 5, (12, 2))),
-        "unitary": lambda: ssp.make_unitary(rng.normal(size=(12, ssp_dim))),
-        "vector": lambda: ssp.normalize(rng.normal(size=(12, ssp_dim))),
-    }
-    inputs = {"input_a": draw[a](), "input_b": draw[b]()}
-    ours, theirs = (
-        error(settled(make, seed=seed, **inputs), ssp.unbind(inputs["input_b"], inputs["input_a"]))
-        for make in (
-            partial(networks.Bind, space, 200 * (ssp_dim // 2 + 1), a=a, b=b, invert_a=True),
-            partial(
-                nengo.networks.CircularConvolution,
-                50,
-                ssp_dim,
-                invert_a=True,
-                input_magnitude=magnitude,
-            ),
-        )
-    )
-    assert gain * ours < theirs
-
-
-@pytest.mark.parametrize("kind", ["point", "vector"])
-def test_a_weaker_operand_gives_a_weaker_result(kind):
-    a = PLANE.encode([1, 2])
-    b = PLANE.encode([-2, 0.5])
-    strengths = np.array([0, 0.3, 0.6, 1])
-    make = partial(networks.Bind, PLANE, a=kind, b=kind)
-    got = settled(make, input_a=[a] * 4, input_b=strengths[:, None] * b).mean(axis=1)
-    np.testing.assert_allclose(np.linalg.norm(got, axis=1), strengths, atol=0.1)
-    assert np.all(ssp.normalize(got[1:]) @ ssp.bind(a, b) > 0.98)
 
 
 @pytest.mark.parametrize(
@@ -196,7 +95,9 @@ def test_damage_degrades_a_population(angles):
 
     intact = error(settled(partial(networks.Population, angles, 400), input=want), want)
     half = settled(partial(damaged, networks.lesion, 0.5, 0), input=want)
-    assert (half.mean(axis=1) * want).sum(axis=1) == pytest.approx(0.5, abs=0.15)
+    assert (half.mean(axis=1) * want).sum(axis=1) == pytest.approx(
+        0.68, abs=0.1
+    )  # feedback's part too
     for stress in (
         partial(damaged, networks.add_noise, 20, 0),
         partial(damaged, networks.quantize, 2),
@@ -208,7 +109,7 @@ def test_connect_refuses_different_spaces(angles):
     with nengo.Network():
         first = networks.Population(angles)
         other = networks.Population(ssp.CyclicSSPSpace(1, 100, seed=99))
-        assert networks.connect(first, networks.Bind(angles).input_a).size_in == 100
+        assert networks.connect(first, networks.Bind(angles, a="point").input_a).size_in == 100
         with pytest.raises(ValueError, match=r"seed=5\) but post takes those of .*seed=99"):
             networks.connect(first, other)
 
@@ -220,7 +121,11 @@ def test_connect_refuses_different_spaces(angles):
         (lambda s: networks.Population(100), ValueError, "space must be an SSPSpace"),
         (lambda s: networks.Population(s, n_nuerons=50), TypeError, "n_nuerons"),
         (lambda s: networks.Population(s, holds="points"), ValueError, "holds must be one of"),
-        (lambda s: networks.Bind(s, 20), ValueError, "n_neurons must be at least 60"),
+        (
+            lambda s: networks.Bind(s, 20, a="point", b="point"),
+            ValueError,
+            "n_neurons must be at least 60",
+        ),
         (lambda s: networks.Bind(s, b="symbol"), ValueError, "b must be one of"),
         (lambda s: networks.HeadDirection(s, 50), ValueError, "n_neurons must be at least"),
         (lambda s: networks.HeadDirection(s, max_speed=np.nan), ValueError, "max_speed must be"),

@@ -71,7 +71,8 @@ def test_spikes_equal_those_of_nengo_loihi(fill):
     ("make", "cores"),
     [
         (partial(networks.HeadDirection, ANGLES), 16),
-        (partial(networks.Population, ANGLES), 1),
+        (partial(networks.Population, ANGLES, holds="point"), 1),
+        (partial(networks.Population, ANGLES), 2),
         (partial(networks.Bind, ssp.RandomSSPSpace(2, 64, seed=0)), 128),
         (partial(networks.PathIntegrator, PLANE), 128),
         (partial(networks.Memory, PLANE), 128),
@@ -89,14 +90,14 @@ def test_networks_fit_the_chip_and_compute_only_there(make, cores):
         sim.run(0.05)
         usage = sim.usage()
     assert usage.cores <= cores and usage.neurons == network.n_neurons and not usage.added_neurons
-    assert not any(callable(node.output) for node in network.all_nodes)
+    assert not any(callable(node.output) and node.size_out for node in network.all_nodes)
     assert sim.precompute, "something that the chip puts out comes back to it through the host"
 
 
 def test_networks_joined_through_their_ports_are_split_to_fit():
     space = ssp.RandomSSPSpace(2, 64, bounds=[(-1, 1)] * 2, seed=0)
     with ssp.loihi.Network(seed=0) as model:
-        encode, bind = networks.Encode(space, 800), networks.Bind(space, 3000)
+        encode, bind = networks.Encode(space, 800), networks.Bind(space, 3000, a="point", b="point")
         networks.connect(encode, bind.input_a)
     with ssp.loihi.Simulator(model) as sim:
         assert sim.usage().cores <= 128
@@ -107,7 +108,7 @@ def test_networks_joined_through_their_ports_are_split_to_fit():
 )
 def test_a_network_binds_inputs_from_the_chip_and_from_the_host(make, value):
     with ssp.loihi.Network(seed=0) as model:
-        first, bind = make(ANGLES), networks.Bind(ANGLES)
+        first, bind = make(ANGLES), networks.Bind(ANGLES, a="point", b="point")
         nengo.Connection(nengo.Node(value), first.input, synapse=None)
         networks.connect(first, bind.input_a)
         nengo.Connection(nengo.Node(ANGLES.encode(0.5)), bind.input_b, synapse=None)
@@ -139,8 +140,14 @@ def test_feedforward_networks_on_the_chip(seed):
     x, y = (points_in(ANGLES, np.random.default_rng([seed, k]), 6) for k in range(2))
     a, b = ANGLES.encode(x), ANGLES.encode(y)
     run = partial(settled, loihi=True, seed=seed)
-    assert error(run(partial(networks.Population, ANGLES), input=a), a) < 0.04
-    assert error(run(partial(networks.Bind, ANGLES), input_a=a, input_b=b), ssp.bind(a, b)) < 0.08
+    assert error(run(partial(networks.Population, ANGLES, holds="point"), input=a), a) < 0.04
+    assert (
+        error(
+            run(partial(networks.Bind, ANGLES, a="point", b="point"), input_a=a, input_b=b),
+            ssp.bind(a, b),
+        )
+        < 0.08
+    )
     assert error(run(partial(networks.Encode, ANGLES), input=x), a) < 0.15
     assert error(run(partial(networks.Cleanup, ANGLES), input=0.6 * a), a) < 0.2
 

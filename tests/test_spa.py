@@ -1,5 +1,7 @@
 """Vocabularies and modules, among nengo-spa's own."""
 
+import operator
+
 import nengo
 import nengo_spa as spa
 import numpy as np
@@ -97,3 +99,35 @@ def test_powers_of_products_are_exact_without_bounds():
     vocab = ssp.spa.Vocabulary(ssp.RandomSSPSpace(2, 64, length_scale=0.3, seed=0))
     for text, point in {"(X * ~Y)**0.5": [0.5, -0.5], "(X**8)**0.25": [2, 0]}.items():
         np.testing.assert_allclose(vocab.parse(text).v, vocab.space.encode(point), atol=1e-12)
+
+
+@pytest.mark.parametrize("combine", [operator.mul, operator.add, operator.sub])
+@pytest.mark.parametrize(
+    "ours",
+    [
+        lambda vocab: vocab["CUP"],
+        lambda vocab: vocab["X"] ** 0.5,
+        lambda vocab: vocab.parse("Identity"),
+        lambda vocab: vocab.create_pointer(),
+        lambda vocab: vocab.parse("CUP * X**2 + 0.5 * ~PEN").normalized(),
+        lambda vocab: (-(vocab["CUP"].unitary() ** 2) / 2).linv().copy(),
+        lambda vocab: spa.SemanticPointer(np.ones(64)) * vocab["CUP"],
+    ],
+)
+def test_a_stock_pointer_combines_with_ours_on_either_side(vocab, ours, combine, rng):
+    stock, pointer = spa.SemanticPointer(rng.normal(size=64)), ours(vocab)
+    twin = spa.SemanticPointer(pointer.v)
+    for got, want in [
+        (combine(stock, pointer), combine(stock, twin)),
+        (combine(pointer, stock), combine(twin, stock)),
+    ]:
+        assert got.vocab is vocab
+        np.testing.assert_allclose(got.v, want.v, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", ["Bind", "Population"])
+def test_modules_have_the_defaults_of_their_networks(vocab, name):
+    with spa.Network():
+        pair = getattr(ssp.spa, name)(vocab).network, getattr(ssp.networks, name)(vocab.space)
+    for ours, theirs in zip(*(network.ensembles for network in pair), strict=True):
+        np.testing.assert_array_equal(ours.encoders, theirs.encoders)

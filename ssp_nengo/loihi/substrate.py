@@ -22,6 +22,8 @@ class Loihi(Substrate):
 
     relay: float = 0.015
     max_senders: float = 1000
+    max_input: float = 1.0
+    feedback: bool = False
 
     def feed(
         self,

@@ -15,6 +15,7 @@ MAX_RATE = 400.0  # Hz; the top of Nengo's default range, as error falls in prop
 # standard deviation 1 / (tau sqrt(12)) whatever its rate. This is it for tau = 10 ms, in Hz.
 SPIKE_NOISE = 29.0
 MAX_EVAL_POINTS = 2000  # kept on each ensemble, for connections that users add
+BLOCK = 2000  # cells whose rates are held at once, in fitting very many
 
 Kind: TypeAlias = nengo.neurons.NeuronType
 
@@ -67,6 +68,9 @@ class Cells:
     def __len__(self) -> int:
         return len(self.encoders)
 
+    def __getitem__(self, which: slice | np.ndarray) -> "Cells":
+        return Cells(self.encoders[which], self.gain[which], self.bias[which], self.kind)
+
     @property
     def weights(self) -> np.ndarray:
         """The current that each dimension of the input gives each neuron."""
@@ -76,20 +80,33 @@ class Cells:
         """Steady firing rates at the inputs `x`, shaped (len(x), n_neurons)."""
         return self.kind.rates(x @ self.encoders.T, self.gain, self.bias)
 
-    def decoders(self, x: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    def decoders(
+        self, x: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None
+    ) -> np.ndarray:
         """The weights, shaped (outputs, n_neurons), that best read `targets` from spikes at `x`.
 
-        A neuron is noisy only while it fires, so each is penalised by how often that is.
+        A neuron is noisy only while it fires, so each is penalised by how often that is. Each
+        sample's error counts in proportion to its entry in `weights`. Where cells outnumber
+        samples, they are taken a block at a time, so the memory needed does not grow with them.
         """
-        rates = self.rates(x)
-        noise = SPIKE_NOISE * np.sqrt(np.count_nonzero(rates, axis=0) + 1)
-        rates /= noise
-        gram = rates.T @ rates if len(x) >= len(self) else rates @ rates.T
-        gram[np.diag_indices_from(gram)] += 1
-        factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
-        if len(x) >= len(self):
-            return scipy.linalg.cho_solve(factor, rates.T @ targets).T / noise
-        return scipy.linalg.cho_solve(factor, targets).T @ rates / noise
+        scale = np.ones((len(x), 1)) if weights is None else weights[:, None]
+
+        def whitened(block: slice) -> tuple[np.ndarray, np.ndarray]:
+            rates = self[block].rates(x)
+            noise = SPIKE_NOISE * np.sqrt(scale[:, 0] ** 2 @ (rates != 0) + scale.min() ** 2)
+            rates *= scale
+            rates /= noise
+            return rates, noise
+
+        if len(self) <= len(x):
+            rates, noise = whitened(slice(None))
+            return _ridge(rates.T @ rates, rates.T @ (scale * targets)).T / noise
+        blocks = [slice(start, start + BLOCK) for start in range(0, len(self), BLOCK)]
+        gram = np.zeros((len(x), len(x)))
+        for rates, _ in map(whitened, blocks):
+            gram += rates @ rates.T
+        dual = _ridge(gram, scale * targets).T
+        return np.hstack([dual @ rates / noise for rates, noise in map(whitened, blocks)])
 
     def ensemble(self, x: np.ndarray, label: str) -> nengo.Ensemble:
         """An ensemble of these cells in the open network; `x` are samples of its input."""
@@ -108,3 +125,10 @@ class Cells:
             n_eval_points=None,
             label=label,
         )
+
+
+def _ridge(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Solves ``(gram + I) @ answer = right``, and overwrites `gram`."""
+    gram[np.diag_indices_from(gram)] += 1
+    factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
+    return scipy.linalg.cho_solve(factor, right)

@@ -1,7 +1,8 @@
 """Small ensembles that each hold, or multiply, one Fourier coefficient.
 
 A coefficient is *on the circle* if its vector is unitary, and *in the disc* otherwise. The
-coefficients of a unit vector have a mean square of 1; they enter divided by `RADIUS`.
+coefficients of a unit vector have a mean square of 1, and enter divided by `RADIUS`. One of them
+may carry the whole vector, though, so a few cells wait further out, as far as a part's *reach*.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,15 +15,27 @@ from numpy.typing import ArrayLike
 
 from ..spaces.sampling import allot
 from .cells import Cells, Kind, n_samples, neuron_type
+from .feedback import GAIN, negative_feedback, spread_rates
 from .tiling import cycle, lattice, phasors, plane_lattices, scatter
 from .wiring import budget, feed, read
 
 RADIUS = 2.5  # 0.2% of a random vector's coefficients are larger
 CIRCLE_THRESHOLD = 0.35  # a 70-degree half-width gives the most signal for the noise
 TORUS_THRESHOLD = 0.52  # just above the drive from one operand alone, so gating is silent
+# Feedback makes up for lost cells by recruiting those at a bump's edge. In a narrower bump they
+# are tuned more like the lost ones.
+NARROW_THRESHOLD = 0.66
 PHASE_THRESHOLD = 0.05  # so low that half the cells fire at any length, and high enough for silence
+# Feedback would turn one operand alone into a drive of (1 + GAIN) / 2. This much less for a
+# missing operand brings that just below the threshold.
+PRESENCE = (1 + GAIN) / 2 - NARROW_THRESHOLD + 0.02
+KNEE = 0.7  # of the radius: thresholds are evenly spaced below it, and geometrically above
+TAIL_SHARE = 1 / 3  # at most this many of the cells lie above the knee
+TAIL_RATIO = {1: 2.0, 2: 1.4}  # of neighbouring thresholds there, by the number of operands
+TAIL_EVERY, TAIL_WEIGHT = 2, 0.6  # samples of large coefficients: how many, and what they count
 N_LATTICES, FINE_LATTICE = 12, 500  # tilings tried, below the size at which all do equally well
 N_CONSTANT = 8  # ensembles that also report the SSP's constant part
+MAX_DISTINCT = 4000  # cells; more tunings add no accuracy, so further cells repeat these
 
 # Re(a b e^{-is}) is a difference of squares along (alpha, s - alpha); three values of s span it.
 _SQUARES = np.array(
@@ -36,16 +49,57 @@ _SQUARES = np.array(
 
 
 class Part(NamedTuple):
-    """Cells, samples of their input, and decoders of the result and then of their activity."""
+    """Cells, and what is read from them.
+
+    Attributes
+    ----------
+    cells : Cells
+    samples : ndarray
+        Of their input.
+    decoders : ndarray
+        Of the result, and then of its size.
+    estimators : ndarray
+        Decoders of the input itself, for feedback.
+    reach : float
+        The largest coefficient that they cover.
+    """
 
     cells: Cells
     samples: np.ndarray
     decoders: np.ndarray
+    estimators: np.ndarray
+    reach: float = 1.0
 
 
-def _fitted(cells: Cells, x: np.ndarray, result: np.ndarray) -> Part:
-    return Part(
-        cells, x, cells.decoders(x, np.column_stack([result.real, result.imag, abs(result)]))
+Design = Callable[[int, float, Kind], Part]
+
+
+def fitted(
+    cells: Cells, x: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None
+) -> Part:
+    """The part that reads `targets` from `cells` at the inputs `x`."""
+    both = cells.decoders(x, np.hstack([targets, x]), weights)
+    return Part(cells, x, both[: targets.shape[1]], both[targets.shape[1] :])
+
+
+def _fitted(
+    cells: Cells, x: np.ndarray, result: np.ndarray, weights: np.ndarray | None = None
+) -> Part:
+    return fitted(cells, x, np.column_stack([result.real, result.imag, abs(result)]), weights)
+
+
+def repeats(n: int) -> np.ndarray:
+    """Which distinct tuning each of `n` cells has, so that the time to fit them is bounded."""
+    return np.arange(n) // -(-n // MAX_DISTINCT)
+
+
+def repeated(part: Part, which: np.ndarray) -> Part:
+    """A part with its cells repeated. Twins share their weights out."""
+    twins = np.bincount(which)[which]
+    return part._replace(
+        cells=part.cells[which],
+        decoders=part.decoders[:, which] / twins,
+        estimators=part.estimators[:, which] / twins,
     )
 
 
@@ -54,17 +108,58 @@ def _staggered(n: int, low: float, high: float) -> np.ndarray:
 
 
 def _samples(n_neurons: int) -> tuple[np.ndarray, np.ndarray]:
-    """Two columns of coefficients on the circle, and two in the disc."""
+    """Two columns of coefficients on the circle, and two in the disc, enough for `n_neurons`."""
     cube = scatter(n_samples(n_neurons), 5)[:, 1:]
     circle = np.exp(2j * np.pi * cube[:, :2])
     return circle, circle * np.sqrt(-np.log(cube[:, 2:]))
 
 
+def _for_feedback(n: int, max_rate: float) -> tuple[float, np.ndarray]:
+    """The threshold and the peak rates of cells on a circle or a torus that are in a loop."""
+    return NARROW_THRESHOLD, spread_rates(n, max_rate)
+
+
+def _in_disc(
+    directions: np.ndarray,
+    lowest: float,
+    z: np.ndarray,
+    n_discs: int,
+    n: int,
+    max_rate: float,
+    kind: Kind,
+    reach: float,
+) -> Part:
+    """Cells that face `directions` in turn, and multiply the columns of the samples `z`.
+
+    The first `n_discs` columns are in the disc. Each direction's thresholds rise evenly from
+    `lowest` to the knee, and then geometrically as far towards `reach` as there are cells for.
+    """
+    ratio, n_directions = TAIL_RATIO[z.shape[1]], len(directions)
+    wanted = np.ceil(np.log(max(reach / RADIUS, 1)) / np.log(ratio))
+    n_steps = int(min(wanted, TAIL_SHARE * n / n_directions))
+    radii, n_tail = np.clip(reach / RADIUS, 1, ratio**n_steps), n_steps * n_directions
+    tail = KNEE * (radii / KNEE) ** _staggered(n_tail, 0, 0.9)
+    thresholds = np.append(_staggered(n - n_tail, lowest, KNEE), tail)
+    peaks = np.minimum(1 + 2 * np.maximum(thresholds, 0), radii)  # wider would be noisier
+    encoders = np.resize(directions, (n, directions.shape[1])) / peaks[:, None]
+    cells = Cells.tuned(encoders, thresholds / peaks, max_rate, kind)
+
+    z, weights = z.copy(), np.ones(len(z))
+    if n_tail:
+        large = z[::TAIL_EVERY, :n_discs]
+        sizes = RADIUS * radii * np.random.default_rng(0).random(large.shape)
+        large *= sizes / abs(large)
+        weights[::TAIL_EVERY] = TAIL_WEIGHT / np.maximum(sizes.max(axis=1) / RADIUS, 1) ** n_discs
+    x = z / np.where(np.arange(z.shape[1]) < n_discs, RADIUS, 1)
+    return _fitted(cells, x.view(float), z.prod(axis=1), weights)._replace(reach=RADIUS * radii)
+
+
 @lru_cache(maxsize=32)
-def circle(n: int, max_rate: float, kind: Kind) -> Part:
-    """Holds a coefficient on the circle."""
+def circle(n: int, max_rate: float, kind: Kind, feedback: bool = False) -> Part:
+    """Holds a coefficient on the circle, with cells tuned for use with `feedback` or without."""
     z = _samples(n)[0][:, :1].copy()
-    cells = Cells.tuned(phasors(2 * np.pi * lattice(n, 1)), CIRCLE_THRESHOLD, max_rate, kind)
+    threshold, rates = _for_feedback(n, max_rate) if feedback else (CIRCLE_THRESHOLD, max_rate)
+    cells = Cells.tuned(phasors(2 * np.pi * lattice(n, 1)), threshold, rates, kind)
     return _fitted(cells, z.view(float), z[:, 0])
 
 
@@ -78,24 +173,22 @@ def phase(n: int, max_rate: float, kind: Kind) -> Part:
 
 
 @lru_cache(maxsize=32)
-def disc(n: int, max_rate: float, kind: Kind) -> Part:
+def disc(n: int, max_rate: float, kind: Kind, reach: float = RADIUS) -> Part:
     """Holds a coefficient in the disc."""
-    z, n_directions = _samples(n)[1][:, :1].copy(), 4 if n < 60 else 6
-    encoders = phasors(2 * np.pi * np.arange(n)[:, None] / n_directions)
-    cells = Cells.tuned(encoders, _staggered(n, -0.3, 0.75), max_rate, kind)
-    return _fitted(cells, z.view(float) / RADIUS, z[:, 0])
+    n_directions = 3 if n < 8 else 4 if n < 60 else 6
+    directions = phasors(2 * np.pi * np.arange(n_directions)[:, None] / n_directions)
+    return _in_disc(directions, -0.3, _samples(MAX_DISTINCT)[1][:, :1], 1, n, max_rate, kind, reach)
 
 
 @lru_cache(maxsize=32)
-def circle_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
+def circle_times_circle(n: int, max_rate: float, kind: Kind, feedback: bool = False) -> Part:
     """Multiplies two coefficients on the circle, with cells that tile the torus of their phases."""
     z = _samples(n)[0].copy()
     x, product = z.view(float), z.prod(axis=1)
     tilings = plane_lattices(n, N_LATTICES if n < FINE_LATTICE else 1)
+    threshold, rates = _for_feedback(n, max_rate) if feedback else (TORUS_THRESHOLD, max_rate)
     parts = [
-        _fitted(
-            Cells.tuned(phasors(2 * np.pi * t) / 2, TORUS_THRESHOLD, max_rate, kind), x, product
-        )
+        _fitted(Cells.tuned(phasors(2 * np.pi * t) / 2, threshold, rates, kind), x, product)
         for t in tilings
     ]
     return min(
@@ -106,24 +199,41 @@ def circle_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
     )
 
 
+def point_times_point(n: int, max_rate: float, kind: Kind) -> Part:
+    """`circle_times_circle` for use with feedback. A fifth input is the operands' mean length.
+
+    A cell's drive is ``(cos(alpha) + cos(beta)) / 2 + 2 PRESENCE (length - 1)``, where the angles
+    are from its preferred phases to the operands'.
+    """
+    torus = circle_times_circle(n, max_rate, kind, feedback=True)
+    encoders = np.column_stack([torus.cells.encoders, np.full(n, 2 * PRESENCE)])
+    cells = Cells.tuned(
+        encoders / (1 + 2 * PRESENCE),
+        (NARROW_THRESHOLD + 2 * PRESENCE) / (1 + 2 * PRESENCE),
+        spread_rates(n, max_rate),
+        kind,
+    )
+    return torus._replace(
+        cells=cells, samples=np.pad(torus.samples, [(0, 0), (0, 1)], constant_values=1)
+    )
+
+
 @lru_cache(maxsize=32)
-def disc_times_circle(n: int, max_rate: float, kind: Kind) -> Part:
+def disc_times_circle(n: int, max_rate: float, kind: Kind, reach: float = RADIUS) -> Part:
     """Multiplies a coefficient in the disc by one on the circle, which may be gated."""
-    on_circle, in_disc = _samples(n)
+    on_circle, in_disc = _samples(MAX_DISTINCT)
     z = np.column_stack([in_disc[:, 0], on_circle[:, 1]])
     z[::5, 1] *= np.resize([0, 0.5], len(z[::5]))
-    encoders = phasors(np.resize(_SQUARES, (n, 2))) * [0.62, 0.62, 0.38, 0.38]
-    cells = Cells.tuned(encoders, _staggered(n, 0.01, 0.7), max_rate, kind)
-    return _fitted(cells, (z / [RADIUS, 1]).view(float), z.prod(axis=1))
+    directions = phasors(_SQUARES) * [0.62, 0.62, 0.38, 0.38]
+    return _in_disc(directions, 0.01, z, 1, n, max_rate, kind, reach)
 
 
 @lru_cache(maxsize=32)
-def disc_times_disc(n: int, max_rate: float, kind: Kind) -> Part:
+def disc_times_disc(n: int, max_rate: float, kind: Kind, reach: float = RADIUS) -> Part:
     """Multiplies two coefficients in the disc."""
-    z = np.ascontiguousarray(_samples(n)[1])
-    encoders = phasors(np.resize(_SQUARES, (n, 2))) / 2
-    cells = Cells.tuned(encoders, _staggered(n, 0.01, 0.7), max_rate, kind)
-    return _fitted(cells, z.view(float) / RADIUS, z.prod(axis=1))
+    return _in_disc(
+        phasors(_SQUARES) / 2, 0.01, _samples(MAX_DISTINCT)[1], 2, n, max_rate, kind, reach
+    )
 
 
 @lru_cache(maxsize=32)
@@ -155,27 +265,37 @@ def add_part(
 
 
 def add_bank(
-    design: Callable[[int, float, Kind], Part],
+    design: Design,
     source: nengo.Node,
     target: nengo.Node,
     shares: Sequence[float] | np.ndarray,
     n_neurons: int,
     least: int,
     max_rate: float,
-) -> None:
+    feedback: bool = False,
+) -> list[Part]:
     """Add an ensemble for each coefficient, between equal slices of `source` and pairs of `target`.
 
     `shares` say how much of the output's energy each coefficient carries; neurons go in
     proportion to their square roots, which minimises the total error. If `target` has one more
-    dimension, it gets the SSP's constant part: 1 while the cells are active.
+    dimension, it gets the SSP's constant part: 1 while the cells are active. With `feedback`, the
+    inputs that the parts have estimators for are corrected by it.
     """
     n_parts, kind = len(shares), neuron_type()
     sizes = least + allot(np.sqrt(shares), budget(n_neurons, least * n_parts) - least * n_parts)
-    width = source.size_out // n_parts
+    tunings = [repeats(size) for size in sizes]
+    parts = [repeated(design(int(which[-1]) + 1, max_rate, kind), which) for which in tunings]
+    width, n_estimated = source.size_out // n_parts, len(parts[0].estimators)
+    if feedback:
+        source, estimate = negative_feedback(
+            source, np.arange(source.size_out) % width < n_estimated
+        )
     reporting = np.argsort(-sizes, kind="stable")[: N_CONSTANT * (target.size_in % 2)]
-    for k, size in enumerate(sizes):
-        part = design(int(size), max_rate, kind)
+    for k, part in enumerate(parts):
         ensemble = add_part(part, f"frequency {k}", target[2 * k : 2 * k + 2])
         feed(source[k * width : (k + 1) * width], ensemble)
+        if feedback:
+            read(ensemble, part.estimators, estimate[k * width : k * width + n_estimated])
         if k in reporting:
-            read(ensemble, part.decoders[2:] * size / sizes[reporting].sum(), target[-1])
+            read(ensemble, part.decoders[2:] * sizes[k] / sizes[reporting].sum(), target[-1])
+    return parts

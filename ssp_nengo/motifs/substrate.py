@@ -22,10 +22,17 @@ class Substrate:
         The synapse, in s, that smooths what a finely fed ensemble passes on.
     max_senders : float
         How many neurons can share one decoded value before their weights are rounded away.
+    max_input : float
+        The largest value that `feed` carries without clipping.
+    feedback : bool
+        Whether feed-forward cells correct their own errors. A chip's would need a full matrix of
+        weights.
     """
 
     relay: float = FAST
     max_senders: float = np.inf
+    max_input: float = np.inf
+    feedback: bool = True
 
     def feed(
         self,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..spaces import SSPSpace
+from .learning import LearnedConnection
 from .substrate import COARSE, substrate
 from .substrate import FAST as FAST
 
@@ -20,13 +21,17 @@ class Port(nengo.Node):
     space = nengo.params.Parameter("space", default=None, optional=True)
 
 
-def connect(pre: Any, post: Any, **kwargs: Any) -> nengo.Connection:
+def connect(pre: Any, post: Any, **kwargs: Any) -> nengo.Connection | LearnedConnection:
     """`nengo.Connection`, but it refuses to join ports of different spaces.
 
-    A network stands for its ``output`` as `pre`, and for its ``input`` as `post`.
+    A network stands for its ``output`` as `pre`, and for its ``input`` as `post`. With
+    ``learning_rule_type=nengo.PES()`` it stands for all its neurons instead, and the error goes to
+    the result's ``learning_rule`` as usual.
     """
-    pre = pre.output if isinstance(pre, nengo.Network) else pre
     post = post.input if isinstance(post, nengo.Network) else post
+    if isinstance(pre, nengo.Network) and kwargs.get("learning_rule_type") is not None:
+        return LearnedConnection(pre, post, **kwargs)
+    pre = pre.output if isinstance(pre, nengo.Network) else pre
     ours, theirs = getattr(pre, "space", None), getattr(post, "space", None)
     if ours is not None and theirs is not None and ours != theirs:
         raise ValueError(

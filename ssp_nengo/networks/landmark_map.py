@@ -118,7 +118,14 @@ class LandmarkMap(SSPNetwork):
         """The SSP of the landmark's place by the present pose; zero while none is in view."""
         nearby = SSPSpace(self.space.phase_matrix, [(-self._range, self._range)] * 2)
         encode = Encode(nearby, self._sizes["encode"], max_rate=self._max_rate)
-        bind = Bind(self.space, self._sizes["place"], max_rate=self._max_rate)
+        bind = Bind(
+            self.space,
+            self._sizes["place"],
+            a="point",
+            b="point",
+            synapse=None,
+            max_rate=self._max_rate,
+        )
         nengo.Connection(world_offset, encode.input, synapse=None)
         nengo.Connection(encode.output, bind.input_a, synapse=FAST)
         nengo.Connection(pose.integrator.output, bind.input_b, synapse=FAST)
@@ -166,7 +173,15 @@ class LandmarkMap(SSPNetwork):
     def _correct(self, pose: Pose, world_offset: nengo.Node, seen: nengo.Node) -> None:
         """Descend the mismatch between the seen and the stored place."""
         spectrum = self.space.spectrum
-        compare = Bind(self.space, self._sizes["compare"], invert_b=True, max_rate=self._max_rate)
+        compare = Bind(
+            self.space,
+            self._sizes["compare"],
+            a="point",
+            b="point",
+            invert_b=True,
+            synapse=None,
+            max_rate=self._max_rate,
+        )
         nengo.Connection(seen, compare.input_a, synapse=FAST)
         nengo.Connection(self.output, compare.input_b, synapse=None)
         # A small shift shows in the phasors' imaginary parts. Slow waves stay linear the longest.

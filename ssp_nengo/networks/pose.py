@@ -87,7 +87,14 @@ class Pose(SSPNetwork):
             speed = mapped(self.speed, [[1 / max_speed]], "scaled speed")
             feed(speed, steering, slice(2, 3), resolution=0.1 / SPEED_COPIES)
 
-            bind = Bind(self.space, sizes["binding"], a="unitary", b="unitary", max_rate=max_rate)
+            bind = Bind(
+                self.space,
+                sizes["binding"],
+                a="unitary",
+                b="unitary",
+                synapse=None,
+                max_rate=max_rate,
+            )
             nengo.Connection(self.integrator.output, bind.input_a, synapse=FAST)
             nengo.Connection(self.compass.output, bind.input_b, synapse=None)
             nengo.Connection(bind.output, self.output, synapse=None)

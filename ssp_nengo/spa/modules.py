@@ -23,7 +23,6 @@ class Module(nengo_spa.Network):
     inputs: ClassVar[tuple[str, ...]] = ("input",)  # ports that take pointers
     outputs: ClassVar[tuple[str, ...]] = ("output",)
     plain: ClassVar[tuple[str, ...]] = ()  # ports of numbers; SPA takes those of size 1 as scalars
-    defaults: ClassVar[dict[str, Any]] = {}
 
     def __init__(
         self,
@@ -38,7 +37,7 @@ class Module(nengo_spa.Network):
         super().__init__(label=label or type(self).__name__, seed=seed)
         self.vocab = vocab
         with self:
-            self.network = self.wraps(vocab.space, *args, **{**self.defaults, **kwargs})
+            self.network = self.wraps(vocab.space, *args, **kwargs)
         for name in (*self.inputs, *self.outputs, *self.plain):
             port = getattr(self.network, name)
             setattr(self, name, port)
@@ -51,7 +50,7 @@ class Module(nengo_spa.Network):
 
 
 class Population(Module):
-    """Holds SSPs of the vocabulary's space; for symbols, use `nengo_spa.State`."""
+    """Holds sums of SSPs of the vocabulary's space; for symbols, use `nengo_spa.State`."""
 
     wraps = networks.Population
 
@@ -60,7 +59,6 @@ class Bind(Module):
     """Binds ``input_a`` and ``input_b``: any vectors, unless `a` and `b` promise more."""
 
     wraps, inputs = networks.Bind, ("input_a", "input_b")
-    defaults = {"a": "vector", "b": "vector"}
 
 
 class Cleanup(Module):

@@ -1,11 +1,13 @@
 """Vocabularies in which a space's axes stand beside ordinary symbols."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any
 
 import nengo
 import nengo_spa
 import numpy as np
+from nengo_spa import SemanticPointer
 from nengo_spa.algebras import HrrAlgebra
 from numpy.typing import ArrayLike
 
@@ -52,22 +54,74 @@ class Vocabulary(nengo_spa.Vocabulary):
         for name, step in zip(self.axes, np.eye(n_axes)):
             self.add(name, space.encode(step))
 
-    def __getitem__(self, key: str) -> nengo_spa.SemanticPointer:
+    def __getitem__(self, key: str) -> SemanticPointer:
         if key in self.axes:
             return _Point(1.0 * (np.array(self.axes) == key), self, key)
-        return super().__getitem__(key)
+        return _adopt(super().__getitem__(key))
+
+    def create_pointer(self, *args: Any, **kwargs: Any) -> SemanticPointer:
+        """A new random pointer, as `nengo_spa.Vocabulary.create_pointer` gives."""
+        return _adopt(super().create_pointer(*args, **kwargs))
 
     def add(self, key: str, p: Any) -> None:
         """Add a vector or pointer, which may also be a stock pointer without a vocabulary."""
-        free = isinstance(p, nengo_spa.SemanticPointer) and p.vocab is None
-        super().add(key, p.v if free and isinstance(p.algebra, HrrAlgebra) else p)
+        super().add(key, _joined(p, self))
 
-    def point(self, x: ArrayLike) -> nengo_spa.SemanticPointer:
+    def point(self, x: ArrayLike) -> SemanticPointer:
         """The pointer of one point."""
         return _Point(np.asarray(x), self)
 
 
-class _Point(nengo_spa.SemanticPointer):
+def _joined(value: Any, vocab: Vocabulary) -> Any:
+    """A stock pointer without a vocabulary as a new one of `vocab`, and anything else as it is."""
+    free = isinstance(value, SemanticPointer) and value.vocab is None
+    if free and isinstance(value.algebra, HrrAlgebra):
+        return _Pointer(value.v, vocab, name=value._expr_tree)
+    return value
+
+
+def _adopt(value: Any) -> Any:
+    """A plain pointer of one of our vocabularies as a `_Pointer`, and anything else as it is."""
+    plain = isinstance(value, SemanticPointer) and not isinstance(value, _Pointer)
+    if plain and isinstance(value.vocab, Vocabulary):
+        return _Pointer(value.v, value.vocab, name=value._expr_tree)
+    return value
+
+
+def _adopting(method: Callable[..., Any]) -> Any:
+    @wraps(method)
+    def adopting(self: SemanticPointer, *args: Any, **kwargs: Any) -> Any:
+        # nengo-spa would tie the stock pointer itself to the vocabulary, and spoil its later use.
+        return _adopt(method(self, *(_joined(arg, self.vocab) for arg in args), **kwargs))
+
+    return adopting
+
+
+class _Pointer(SemanticPointer):
+    """A pointer that a stock one without a vocabulary can be added to, or bound with, on its left.
+
+    The stock pointer would give the result its own algebra, which the vocabulary refuses. Python
+    asks the right operand first if it is of a subclass, so every result here is of this class too.
+    """
+
+    __radd__ = _adopting(SemanticPointer.__radd__)
+    __rmul__ = _adopting(SemanticPointer.__rmul__)
+    __neg__ = _adopting(SemanticPointer.__neg__)
+    __truediv__ = _adopting(SemanticPointer.__truediv__)
+    __pow__ = _adopting(SemanticPointer.__pow__)
+    __invert__ = _adopting(SemanticPointer.__invert__)
+    _add = _adopting(SemanticPointer._add)
+    _bind = _adopting(SemanticPointer._bind)
+    _mul = _adopting(SemanticPointer._mul)
+    abs = _adopting(SemanticPointer.abs)
+    copy = _adopting(SemanticPointer.copy)
+    linv = _adopting(SemanticPointer.linv)
+    rinv = _adopting(SemanticPointer.rinv)
+    normalized = _adopting(SemanticPointer.normalized)
+    unitary = _adopting(SemanticPointer.unitary)
+
+
+class _Point(_Pointer):
     """A pointer that remembers its point, as its phases may have wrapped and would spoil powers."""
 
     def __init__(self, point: np.ndarray, vocab: Vocabulary, name: str | None = None) -> None:
@@ -80,7 +134,7 @@ class _Point(nengo_spa.SemanticPointer):
     def __invert__(self) -> "_Point":
         return _Point(-self.point, self.vocab, self._get_unary_name("~"))
 
-    def _bind(self, other: Any, swap: bool = False) -> nengo_spa.SemanticPointer:
+    def _bind(self, other: Any, swap: bool = False) -> SemanticPointer:
         bound = super()._bind(other, swap)
         if isinstance(other, _Point):
             return _Point(self.point + other.point, self.vocab, bound.name)
@@ -107,12 +161,5 @@ class _Algebra(HrrAlgebra):
         self, n_neurons_per_d: int, d: int, unbind_left: bool, unbind_right: bool
     ) -> tuple[Bind, tuple[nengo.Node, nengo.Node], nengo.Node]:
         n_neurons = 4 * n_neurons_per_d * (d // 2 + 1)  # as many as nengo-spa's own would take
-        net = Bind(
-            self.space,
-            n_neurons,
-            a="vector",
-            b="vector",
-            invert_a=unbind_left,
-            invert_b=unbind_right,
-        )
+        net = Bind(self.space, n_neurons, invert_a=unbind_left, invert_b=unbind_right)
         return net, (net.input_a, net.input_b), net.output

@@ -1,0 +1,55 @@
+"""Negative feedback, by which cells make up for those of them that are dead, uneven or noisy."""
+
+from typing import NamedTuple
+
+import nengo
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .substrate import FAST
+
+# A loop rings once its gain times the cells' own slope, about 2, nears its filter's time
+# constant over its delay, which is one step.
+GAIN = 1.5
+LONGEST_STEP = 0.001  # s; with longer steps, the filter slows down to match
+SLOWEST = 0.7  # of the peak rate; a narrower spread leaves some synchrony
+
+
+class LoopSynapse(nengo.Lowpass):
+    """A low-pass filter that moves no further in a long step than in `LONGEST_STEP`."""
+
+    def _get_ss(self, dt: float) -> tuple[np.ndarray, ...]:
+        return super()._get_ss(min(dt, LONGEST_STEP))
+
+
+class Feedback(NamedTuple):
+    """What to drive cells with, and where they send their own estimate of their input."""
+
+    drive: nengo.Node
+    estimate: nengo.Node
+
+
+def negative_feedback(reference: nengo.Node, where: ArrayLike = True) -> Feedback:
+    """Add a loop that drives cells harder in whichever direction their spikes fall short.
+
+    With ``L`` a 5 ms synapse, and ``G = GAIN`` in the dimensions `where`::
+
+        drive = reference + G L (reference - estimate)
+
+    The last term is recurrent inhibition among similarly tuned cells, in factored form. Where
+    ``estimate = drive + error``, it divides the error by ``1 + G L``: the slow error of dead or
+    mismatched cells, and Poisson noise below ``(1 + G) / 5 ms``.
+    """
+    drive = nengo.Node(size_in=reference.size_out, label="drive")
+    estimate = nengo.Node(size_in=reference.size_out, label="estimate")
+    error = nengo.Node(size_in=reference.size_out, label="error")
+    nengo.Connection(reference, drive, synapse=None)
+    nengo.Connection(reference, error, synapse=None)
+    nengo.Connection(estimate, error, transform=-1, synapse=None)
+    nengo.Connection(error, drive, transform=GAIN * np.asarray(where), synapse=LoopSynapse(FAST))
+    return Feedback(drive, estimate)
+
+
+def spread_rates(n: int, max_rate: float) -> np.ndarray:
+    """Peak rates for `n` cells in a loop. With one rate, they would come to fire in step."""
+    return max_rate * np.random.default_rng(0).uniform(SLOWEST, 1, n)

@@ -1,0 +1,159 @@
+"""Bind: its maths without spikes, its error beside Nengo's, its promises and its damage."""
+
+from functools import partial
+
+import nengo
+import numpy as np
+import pytest
+from helpers import error, points_in, settled, simulate
+
+import ssp_nengo as ssp
+from ssp_nengo.motifs import products
+from ssp_nengo.motifs.limits import LimitError
+from ssp_nengo.networks import Bind
+
+ANGLES = ssp.CyclicSSPSpace(1, 100, seed=0)
+PLANE = ssp.RandomSSPSpace(2, 32, bounds=[(-2.5, 2.5)] * 2, seed=0)
+P, Q = PLANE.encode([[1, 2], [-2, 0.5]])
+POINTS = {"a": "point", "b": "point"}
+
+
+@pytest.mark.parametrize(
+    ("design", "scales", "bound"),
+    [
+        (products.circle_times_circle, [1, 1], 0.02),
+        (products.disc_times_circle, [products.RADIUS, 1], 0.03),
+        (products.disc_times_disc, [products.RADIUS] * 2, 0.04),
+    ],
+)
+def test_rates_multiply_complex_numbers(design, scales, bound, rng):
+    z = np.exp(2j * np.pi * rng.random((200, 2)))
+    part = design(200, 400, nengo.LIF())
+    got = part.cells.rates((z / scales).view(float)) @ part.decoders[:2].T @ [1, 1j]
+    assert np.abs(got - z.prod(axis=1)).mean() < bound
+
+
+@pytest.mark.parametrize("invert_b", [False, True])
+def test_points_are_added_or_subtracted(space, invert_b, rng):
+    x, y = points_in(space, rng, 2), points_in(space, rng, 2)
+    make = partial(Bind, space, invert_b=invert_b, **POINTS)
+    got = settled(make, 0.14, input_a=space.encode(x), input_b=space.encode(y))
+    assert error(got, space.encode(x - y if invert_b else x + y)) < 0.03
+
+
+@pytest.mark.parametrize(("ssp_dim", "seed"), [(16, 0), (16, 1), (33, 2)])
+@pytest.mark.parametrize(
+    ("a", "b", "magnitude", "gain"),
+    [
+        ("point", "point", 0.5, 5),
+        ("unitary", "unitary", 0.5, 4),
+        ("vector", "point", 0.7, 3),
+        ("unitary", "vector", 0.7, 3),
+        ("vector", "vector", 0.7, 2.5),
+    ],
+)
+def test_it_beats_nengos_tuned_network(a, b, magnitude, gain, ssp_dim, seed):
+    rng = np.random.default_rng(seed)
+    space = ssp.RandomSSPSpace(2, ssp_dim, seed=seed)
+    draw = {
+        "point": lambda: space.encode(rng.uniform(-5, 5, (6, 2))),
+        "unitary": lambda: ssp.make_unitary(rng.normal(size=(6, ssp_dim))),
+        "vector": lambda: ssp.normalize(rng.normal(size=(6, ssp_dim))),
+    }
+    inputs = {"input_a": draw[a](), "input_b": draw[b]()}
+    nengos = partial(nengo.networks.CircularConvolution, 50, ssp_dim, input_magnitude=magnitude)
+    ours, theirs = (
+        error(
+            settled(partial(make, invert_a=True), seed=seed, **inputs),
+            ssp.unbind(inputs["input_b"], inputs["input_a"]),
+        )
+        for make in (partial(Bind, space, 200 * (ssp_dim // 2 + 1), a=a, b=b), nengos)
+    )
+    assert gain * ours < theirs
+
+
+@pytest.mark.parametrize("kind", [ssp.RandomSSPSpace, ssp.CyclicSSPSpace])
+def test_the_default_binds_any_vectors_up_to_unit_length(kind, rng):
+    space = kind(1, 128, seed=0)
+    symbols, points = (
+        ssp.normalize(rng.normal(size=(4, 128))),
+        space.encode(rng.normal(size=(30, 1))),
+    )
+    pairs = {
+        "symbols": (symbols[0], symbols[1], 0.07),
+        "a scene": (ssp.normalize(ssp.bind(symbols[:3], points[:3]).sum(axis=0)), symbols[3], 0.07),
+        "halves": (points[0] / 2, points[1] / 2, 0.04),
+        "points": (points[0], points[1], 0.06),
+        "a region": (ssp.normalize(points.sum(axis=0)), points[0], 0.12),
+        "one wave": (ssp.normalize(np.cos(np.arange(128) * np.pi / 8)), points[0], 0.2),
+        "zero": (symbols[0], 0 * symbols[0], 0.05),
+    }
+    a, b, bounds = map(np.array, zip(*pairs.values()))
+    got, want = settled(partial(Bind, space), 0.14, input_a=a, input_b=b), ssp.bind(a, b)
+    for k, name in enumerate(pairs):
+        assert error(got[[k]], want[[k]]) < bounds[k], name
+
+
+@pytest.mark.parametrize("kind", ["point", "unitary", "vector"])
+def test_a_weaker_operand_gives_a_weaker_result(kind):
+    strengths = np.array([0, 0.3, 0.6, 1])
+    make = partial(Bind, PLANE, a=kind, b=kind)
+    got = settled(make, input_a=[P] * 4, input_b=strengths[:, None] * Q).mean(axis=1)
+    np.testing.assert_allclose(np.linalg.norm(got, axis=1), strengths, atol=0.1)
+    assert np.all(ssp.normalize(got[1:]) @ ssp.bind(P, Q) > 0.98)
+
+
+def test_one_point_alone_leaves_the_cells_silent():
+    assert not simulate(partial(Bind, PLANE, **POINTS), 0.2, input_a=[P]).any()
+
+
+@pytest.mark.parametrize(
+    ("space", "kind", "a", "b", "message"),
+    [
+        (PLANE, "point", P / 2, Q / 2, 'Bind.operands: .*two short operands.*`a="vector"`'),
+        (PLANE, "unitary", P / 2, Q / 2, "two short operands"),
+        (PLANE, "point", P, ssp.normalize(P + Q), 'Bind.input_b: .* is 0.4.*`b="vector"`'),
+        (PLANE, "unitary", 1.5 * P, Q, 'Bind.input_a: .* is 0.5 .*`a="unitary"`'),
+        (ANGLES, "point", np.eye(100)[1], ANGLES.encode(0), "outside the space's SSPs"),
+        (PLANE, "vector", 8 * P, Q, "Bind.input_a: .*shorten the input"),
+    ],
+)
+def test_a_broken_promise_stops_the_run(space, kind, a, b, message):
+    with pytest.raises(LimitError, match=message):
+        simulate(partial(Bind, space, a=kind, b=kind), 0.3, input_a=[a], input_b=[b])
+
+
+@pytest.mark.parametrize("kind", ["point", "unitary"])
+def test_the_promise_lets_real_ensembles_and_their_noisy_zeros_through(kind):
+    def chain():
+        with nengo.Network() as network:
+            bind = Bind(PLANE, a=kind, b=kind)
+            for port in ("input_a", "input_b"):
+                source = nengo.networks.EnsembleArray(50, 32, radius=0.6)
+                nengo.Connection(source.output, getattr(bind, port))
+                setattr(network, port, source.input)
+        network.output = bind.output
+        return network
+
+    a, b = np.outer([1, 1, 0], P), np.outer([1, 0, 0], Q)
+    assert error(settled(chain, 0.3, input_a=a, input_b=b), ssp.bind(a, b)) < 0.12
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(("name", "bound"), [("none", 0.008), ("dead20", 0.09), ("tissue", 0.06)])
+def test_the_living_make_up_for_the_rest(name, bound, seed):
+    """Without feedback, the errors are 0.012, 0.20 and 0.11."""
+    stress = ssp.Stress.named(name)
+
+    def stressed():
+        bind = Bind(ANGLES, 5100, max_rate=stress.max_rate, **POINTS)
+        stress.apply(bind)
+        return bind
+
+    a, b = ANGLES.encode(np.random.default_rng(seed).uniform(-3, 3, (2, 5, 1)))
+    assert error(settled(stressed, seed=seed, input_a=a, input_b=b), ssp.bind(a, b)) < bound
+
+
+def test_feedback_does_not_ring_with_a_longer_step():
+    got = simulate(partial(Bind, PLANE, **POINTS), 0.3, dt=0.002, input_a=[P], input_b=[Q])
+    assert error(got[None, 75:], ssp.bind(P, Q)[None]) < 0.03
