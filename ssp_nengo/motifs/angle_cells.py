@@ -6,12 +6,12 @@ from ..spaces import SSPSpace
 from .cells import Cells, Kind, n_samples
 from .feedback import spread_rates
 from .products import RADIUS, Part, fitted
-from .tiling import cycle, phasors, preferred_points, sample_points, scatter
+from .tiling import lattice, phasors, preferred_points, sample_points, scatter
 
 # Similarities at which cells for one point start to fire: above the Dirichlet kernel's side lobes,
 # and spread so that the harmonics that one width of tuning lacks, another has. Feedback recruits
 # the cells at a bump's edge, and does more with narrower bumps.
-WIDE, NARROW = np.linspace(0.14, 0.46, 5), np.linspace(0.35, 0.8, 5)
+WIDE, NARROW = (0.12, 0.48), (0.33, 0.83)
 FOR_NARROW = 16  # cells for each frequency; with fewer, a narrow bump moves in jumps
 LOWEST, HIGHEST = 0.01, 0.8  # thresholds of the cells for a sum
 CROWDING = 0.75  # gives the powers of rank that did best: 2 for 5 frequencies, and 3 for 30
@@ -24,8 +24,9 @@ def for_point(space: SSPSpace, n: int, max_rate: float, kind: Kind, feedback: bo
     frequencies = space.spectrum.frequencies
     encoders = phasors(preferred_points(space, n) @ frequencies.T) / len(frequencies)
     rates = spread_rates(n, max_rate) if feedback else max_rate
-    thresholds = NARROW if feedback and n >= FOR_NARROW * len(frequencies) else WIDE
-    cells = Cells.tuned(encoders, cycle(n, thresholds), rates, kind)
+    low, high = NARROW if feedback and n >= FOR_NARROW * len(frequencies) else WIDE
+    ranks = lattice(n, space.domain_dim + 1)[:, -1]  # on a circle, this pattern has no seam
+    cells = Cells.tuned(encoders, low + (high - low) * ranks, rates, kind)
     x = phasors(sample_points(space, n_samples(n)) @ frequencies.T)
     return fitted(cells, x, np.column_stack([x, np.ones(len(x))]))
 
