@@ -13,6 +13,7 @@ from nengo.exceptions import BuildError
 from nengo_loihi.passthrough import base_obj
 
 from ..motifs.wiring import FAST, SSPNetwork
+from .bulk import in_bulk
 from .flaws import Flaws
 from .substrate import Loihi
 from .watching import Watchers
@@ -39,7 +40,7 @@ class Model(nengo_loihi.builder.Model):
     def build(self, obj: Any, *args: Any, **kwargs: Any) -> Any:
         if self.toplevel is not None:
             return self._build(obj, *args, **kwargs)
-        with self.flaws.hidden(), self.watchers.hidden(obj):
+        with self.flaws.hidden(), self.watchers.hidden(obj), in_bulk():
             return self._build(obj, *args, **kwargs)
 
     def _build(self, obj: Any, *args: Any, **kwargs: Any) -> Any:

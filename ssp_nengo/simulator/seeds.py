@@ -34,13 +34,29 @@ class _OrderedOperators(dict):
             self.pop(op, None)
 
 
+class _MergePass(OpMergePass):
+    """Nengo's pass, which spends most of its time ordering sets whose order it never uses."""
+
+    def __call__(self, only_merge_ops_with_view: bool) -> None:
+        graph = self.dg.forward
+        distinct: dict[frozenset, frozenset] = {}
+        self.dependents: dict[Operator, frozenset] = {}
+        for op in reversed(toposort(graph)):
+            later = frozenset(graph[op]).union(*(self.dependents[then] for then in graph[op]))
+            self.dependents[op] = distinct.setdefault(later, later)
+        self.only_merge_ops_with_view = only_merge_ops_with_view
+        for record in (self.merged, self.merged_dependents, self.opinfo):
+            record.clear()
+        self.perform_merges()
+
+
 def _merge_operators(graph: dict) -> None:
     """Run Nengo's merge passes to the end, in place.
 
     Nengo's own driver visits operators in the order of their addresses and stops by the clock,
     so the seeds that processes get from it can differ from one build to the next.
     """
-    merge = OpMergePass(graph)
+    merge = _MergePass(graph)
     merge.might_merge = _OrderedOperators.fromkeys(graph)
     views_only = True
     while True:

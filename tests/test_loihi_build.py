@@ -1,0 +1,36 @@
+"""Our quicker steps of nengo-loihi's build, against its own."""
+
+import warnings
+
+import nengo
+import numpy as np
+
+import ssp_nengo as ssp
+
+
+def synapses(sim):
+    for block in sim.model.blocks:
+        for synapse in block.synapses:
+            lists = synapse.axon_to_weight_map, synapse.axon_compartment_bases
+            yield synapse.label, vars(synapse.synapse_cfg), lists, synapse.weights, synapse.indices
+
+
+def test_split_and_rounded_synapses_equal_those_of_nengo_loihi():
+    with ssp.loihi.Network(seed=0) as model:
+        import nengo_loihi
+
+        pre, post = nengo.Ensemble(12, 1), nengo.Ensemble(24, 1)
+        model.config[post].block_shape = nengo_loihi.BlockShape((3, 2), (4, 6))
+        weights = np.random.default_rng(0).normal(size=(24, 4))[:, np.arange(12) % 4] / 1000
+        sparse = nengo.Sparse((24, 12), [[0, 1], [20, 1], [7, 5]], init=0.001)
+        for transform in (weights, sparse):
+            nengo.Connection(pre.neurons, post.neurons, transform=transform)
+        nengo.Connection(nengo.Node(0.5), post)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        with (
+            nengo_loihi.Simulator(model, target="sim") as theirs,
+            ssp.loihi.Simulator(model) as ours,
+        ):
+            assert len(ours.model.blocks) == 7
+            np.testing.assert_equal(list(synapses(ours)), list(synapses(theirs)))
