@@ -3,15 +3,16 @@
 import numpy as np
 
 from ..spaces import SSPSpace
+from ..spaces.continuous import GOLDEN
 from .cells import Cells, Kind, n_samples
 from .feedback import spread_rates
 from .products import RADIUS, Part, fitted
-from .tiling import lattice, phasors, preferred_points, sample_points, scatter
+from .tiling import phasors, preferred_points, sample_points, scatter
 
 # Similarities at which cells for one point start to fire: above the Dirichlet kernel's side lobes,
 # and spread so that the harmonics that one width of tuning lacks, another has. Feedback recruits
 # the cells at a bump's edge, and does more with narrower bumps.
-WIDE, NARROW = (0.12, 0.48), (0.33, 0.83)
+WIDE, NARROW = (0.12, 0.48), (0.5, 0.85)
 FOR_NARROW = 16  # cells for each frequency; with fewer, a narrow bump moves in jumps
 LOWEST, HIGHEST = 0.01, 0.8  # thresholds of the cells for a sum
 CROWDING = 0.75  # gives the powers of rank that did best: 2 for 5 frequencies, and 3 for 30
@@ -25,7 +26,8 @@ def for_point(space: SSPSpace, n: int, max_rate: float, kind: Kind, feedback: bo
     encoders = phasors(preferred_points(space, n) @ frequencies.T) / len(frequencies)
     rates = spread_rates(n, max_rate) if feedback else max_rate
     low, high = NARROW if feedback and n >= FOR_NARROW * len(frequencies) else WIDE
-    ranks = lattice(n, space.domain_dim + 1)[:, -1]  # on a circle, this pattern has no seam
+    # Neighbours differ by the golden ratio, rounded so that the pattern closes without a seam.
+    ranks = (np.arange(n) * round(GOLDEN * n) % n + 0.5) / n
     cells = Cells.tuned(encoders, low + (high - low) * ranks, rates, kind)
     x = phasors(sample_points(space, n_samples(n)) @ frequencies.T)
     return fitted(cells, x, np.column_stack([x, np.ones(len(x))]))
