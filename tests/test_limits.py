@@ -48,8 +48,9 @@ def breach(model, backend, seconds=1.5):
         # A debt of 0.4, of which 0.3 is paid back, and time in range before it earns nothing.
         ({0.505: 3, 0.705: 0, 1.005: 3}, {"allowance": 0.5}, 1.21),
         ({0.205: 9, 0.405: 0}, {"seconds": 0.2}, None),
-        ({0.205: 1.01}, {"seconds": 0.2}, 0.41),
-        ({0: 0.7, 0.905: 0.2}, {"low": 0.5, "seconds": 0.2}, 1.11),
+        ({0.205: 1.01}, {"seconds": 0.2}, 0.5),  # first seen at 0.3
+        ({0.295: 2, 0.445: 0, 0.495: 2}, {"seconds": 0.2}, 0.6),
+        ({0: 0.7, 0.895: 0.2}, {"low": 0.5, "seconds": 0.2}, 1.1),
     ],
 )
 def test_only_a_lasting_excess_stops_the_run(backend, values, rule, time):
@@ -62,8 +63,8 @@ def first_unless_zero(samples):
 
 @pytest.mark.parametrize("rule", [{"seconds": 0.1}, {"allowance": 0.03}])
 def test_nan_is_no_opinion_and_the_error_names_port_value_and_remedy(rule):
-    model = limited({0.505: 0.2}, measure=first_unless_zero, low=0.5, **rule)
-    message = r"Cart.velocity: its speed is 0.2 at t = 0.61 s, .* below 0.5 .*; slow down"
+    model = limited({0.495: 0.2}, measure=first_unless_zero, low=0.5, **rule)
+    message = r"Cart.velocity: its speed is 0.2 at t = 0.6 s, .* below 0.5 .*; slow down"
     with BACKENDS["compiled"](model) as sim, pytest.raises(ValueError, match=message):
         sim.run(1)
 
@@ -76,8 +77,8 @@ def test_the_debt_survives_single_steps_and_pickling_but_not_a_reset(backend):
         sim.reset()
         for _ in range(153):
             sim.step()
-        with pickle.loads(pickle.dumps(sim)) as twin, pytest.raises(LimitError, match="t = 0.21 s"):
-            twin.run(0.1)
+        with pickle.loads(pickle.dumps(sim)) as twin, pytest.raises(LimitError, match="t = 0.3 s"):
+            twin.run(0.2)
 
 
 def fed_by_neurons(high):
@@ -97,7 +98,7 @@ def fed_by_neurons(high):
 @everywhere
 def test_a_port_that_neurons_feed_is_seen_through_their_noise(backend):
     assert breach(fed_by_neurons(1.0), backend, 0.6) is None
-    assert 0.15 < breach(fed_by_neurons(0.8), backend, 0.6) < 0.25
+    assert 0.15 < breach(fed_by_neurons(0.8), backend, 0.6) < 0.3
 
 
 def test_a_limit_changes_nothing_that_is_built_for_the_chip():
@@ -119,3 +120,14 @@ def test_one_limit_can_take_several_ports(backend):
     message = "Pair.a and Pair.b: its length is 0.5 "
     with BACKENDS[backend](model) as sim, pytest.raises(LimitError, match=message):
         sim.run(0.2)
+
+
+@everywhere
+def test_the_port_is_smoothed_by_its_synapse(backend):
+    model = limited({0: 2}, synapse=0.2, seconds=0.1)
+    value = 2 * (1 - np.exp(-0.25 / 0.2))  # it passes 1 at 0.139 s, and is first seen at 0.15 s
+    with (
+        BACKENDS[backend](model) as sim,
+        pytest.raises(LimitError, match=f"{value:.4g} at t = 0.25"),
+    ):
+        sim.run(0.3)

@@ -4,6 +4,7 @@ import copy
 import warnings
 from collections import ChainMap
 from functools import partial
+from itertools import count, islice
 from typing import Any
 
 import nengo
@@ -18,18 +19,32 @@ from ..simulator.feeds import Play
 
 
 class Tap:
-    """Stands for a probe of a host's signal, and queues its samples as nengo-loihi does."""
+    """Stands for a probe of a host's signal and for its data, which it keeps a batch at a time."""
 
     sample_every = None
 
     def __init__(self) -> None:
-        self.queue: list[tuple[float, np.ndarray]] = []
+        self._batches: list[np.ndarray] = []
+
+    def extend(self, samples: np.ndarray) -> None:
+        """Take the samples of some more steps."""
+        self._batches.append(samples)
 
     def take(self) -> np.ndarray:
-        """The samples so far, which leave the queue."""
-        samples = np.array([x for _, x in self.queue])
-        self.queue.clear()
-        return samples
+        """The samples since the last call."""
+        batches, self._batches = self._batches, []
+        return batches[0] if len(batches) == 1 else np.concatenate(batches)
+
+
+class _Outbox(Tap):
+    """Queues what a node sends to the chip, as nengo-loihi does."""
+
+    def __init__(self, dt: float) -> None:
+        self.queue: list[tuple[float, np.ndarray]] = []
+        self._times = (dt * step for step in count(1))
+
+    def extend(self, samples: np.ndarray) -> None:
+        self.queue += zip(islice(self._times, len(samples)), samples)
 
 
 class Host(Simulator):
@@ -46,14 +61,14 @@ class Host(Simulator):
     def __init__(
         self, model: nengo.builder.Model, seed: int | None, taps: dict[Tap, Signal]
     ) -> None:
-        self.outboxes: dict[int, Tap] = {}
+        self.outboxes: dict[int, _Outbox] = {}
         self.receivers: dict[int, Any] = {}
         operators, model = model.operators, copy.copy(model)
         model.operators, model.probes = [], list(model.probes)
         for op in operators:
             process = getattr(op, "process", None)
             if isinstance(process, HostSendProcess):
-                self.outboxes[id(process)] = outbox = Tap()
+                self.outboxes[id(process)] = outbox = _Outbox(model.dt)
                 taps[outbox] = op.input
             elif isinstance(process, HostReceiveProcess):
                 self.receivers[id(process)] = receiver = process.EmptyQueueStep(op.output.size)
@@ -68,13 +83,10 @@ class Host(Simulator):
             model.sig[tap]["in"] = signal
         super().__init__(None, model.dt, seed, model, progress_bar=False, optimize=False)
 
-    def _advance(self, steps: int) -> int:
-        steps = super()._advance(steps)
-        times = [self.dt * (self.n_steps - k) for k in reversed(range(steps))]
-        for tap in self._taps:
-            tap.queue += zip(times, self._sim_data[tap])
-            self._sim_data[tap].clear()
-        return steps
+    def clear_probes(self) -> None:
+        """Forget all probe data so far."""
+        super().clear_probes()
+        self._sim_data.update({tap: tap for tap in self._taps})
 
 
 def _received(receiver: Any, dt: float, steps: np.ndarray) -> np.ndarray:

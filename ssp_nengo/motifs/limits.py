@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import nengo
@@ -13,6 +14,9 @@ from ..simulator.operators import Watch
 
 Measure = Callable[[np.ndarray], np.ndarray]
 
+GLANCE = 0.5  # of a limit's `seconds`: the time between samples while all is well
+ROUNDING = 1e-12  # debts that differ by less are equal
+
 
 class LimitError(ValueError):
     """A port has been out of range for too long, so the network's answer would be wrong."""
@@ -20,38 +24,54 @@ class LimitError(ValueError):
 
 @dataclass(frozen=True, eq=False)
 class _Rule:
-    """Keeps the account of one limit. `limit` explains the fields."""
+    """One limit. `limit` explains the fields."""
 
     port: str
     what: str
     remedy: str
-    measure: Measure | None
+    measure: Measure
     low: float
     high: float
-    allowance: float
+    most: float
     counts_time: bool
+    synapse: float | None
+    every: float
 
-    def __call__(self, times: np.ndarray, samples: np.ndarray, period: float, debt: Any) -> None:
-        if self.measure is None:
-            values = np.sqrt(np.einsum("ij,ij->i", samples, samples))
-        else:
-            values = self.measure(samples)
-        if debt[0] == 0 and not ((values > self.high) | (values < self.low)).any():
-            return
-        excess = np.fmax(values - self.high, self.low - values)
-        if self.counts_time:
-            excess = np.where(excess > 0, 1, -1)
-        # d[k] = max(d[k - 1] + step[k], 0) is the running sum, less the lowest that it has been.
-        total = debt[0] + period * np.cumsum(np.nan_to_num(excess, nan=-self.allowance / period))
-        debts = total - np.minimum.accumulate(np.minimum(total, 0))
-        if (over := np.flatnonzero(debts > self.allowance * (1 + 1e-9))).size:
-            value = values[over[0]]
-            side = f"above {self.high:.4g}" if value > self.high else f"below {self.low:.4g}"
-            raise LimitError(
-                f"{self.port}: its {self.what} is {value:.4g} at t = {times[over[0]]:.6g} s, and "
-                f"has been {side} for too long; {self.remedy}"
-            )
-        debt[0] = debts[-1]
+    def watch(self, x: Signal, model: Model) -> Watch:
+        """The operator that holds the signal `x` to this rule."""
+        stride = max(1, round(self.every / model.dt))
+        glance = stride * max(1, round(GLANCE * self.most / self.every) * self.counts_time)
+        keep = np.exp(-model.dt / self.synapse) if self.synapse else 0.0
+        return Watch(
+            x, model.step, keep, stride, glance, partial(self._check, model.dt, stride, glance)
+        )
+
+    def _check(
+        self, dt: float, stride: int, glance: int, steps: np.ndarray, samples: np.ndarray, debt: Any
+    ) -> None:
+        if not debt[0]:
+            glanced = samples[-steps[0] % glance // stride :: glance // stride]
+            values = self.measure(glanced) if len(glanced) else np.zeros(0)
+            if not any(value > self.high or value < self.low for value in values.tolist()):
+                return
+        owed = debt.item()
+        for step, value in zip(steps.tolist(), self.measure(samples).tolist()):
+            if owed or step % glance == 0:
+                excess = -np.inf if np.isnan(value) else max(value - self.high, self.low - value)
+                rate = (1 if excess > 0 else -1) if self.counts_time else excess
+                owed = max(owed + rate * stride * dt, 0.0)
+                owed *= owed > ROUNDING
+            if owed > self.most + ROUNDING:
+                side = f"above {self.high:.4g}" if value > self.high else f"below {self.low:.4g}"
+                raise LimitError(
+                    f"{self.port}: its {self.what} is {value:.4g} at t = {step * dt:.6g} s, and "
+                    f"has been {side} for too long; {self.remedy}"
+                )
+        debt[0] = owed
+
+
+def _length(samples: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.square(samples).sum(axis=1))
 
 
 def _unused(t: float, x: np.ndarray) -> None:
@@ -62,8 +82,10 @@ class Limit(nengo.Node):
     """A node with no output, which `limit` attaches to a port."""
 
     rule = nengo.params.Parameter("rule", default=None, optional=True)
-    synapse = nengo.synapses.SynapseParam("synapse", default=None, optional=True)
-    every = nengo.params.NumberParam("every", default=0.01, low=0, low_open=True)
+
+
+class _Sightline(nengo.Connection):
+    """The only connection to a `Limit`, from a whole node, which can then be read in place."""
 
 
 def limit(
@@ -71,7 +93,7 @@ def limit(
     what: str,
     *,
     remedy: str,
-    measure: Measure | None = None,
+    measure: Measure = _length,
     low: float = -np.inf,
     high: float = np.inf,
     allowance: float | None = None,
@@ -97,7 +119,7 @@ def limit(
         The measure's name, such as ``"speed"``.
     remedy : str
         What the user should do.
-    measure : callable, optional
+    measure : callable
         Takes samples shaped (n, dimensions) to n numbers, of which NaN is in range. It must
         pickle, so not a lambda. By default it is their length.
     low, high : float
@@ -107,7 +129,8 @@ def limit(
     synapse : float, optional
         The time constant in s with which the port is smoothed, against spike noise.
     every : float
-        The time in s between samples.
+        The time in s between samples. With `seconds`, a debt starts only at one of two samples in
+        that time, and the rest are not measured until then.
     name : str, optional
         The port's name in the error. By default, its network's label and its own.
 
@@ -124,7 +147,7 @@ def limit(
     ...     sim.run(1)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     ...
-    ssp_nengo.motifs.limits.LimitError: Car.velocity: its speed is 5 at t = 0.11 s, and ...; brake
+    ssp_nengo.motifs.limits.LimitError: Car.velocity: its speed is 5 at t = 0.15 s, and ...; brake
     """
     most = seconds if allowance is None else allowance
     if most is None or (seconds is not None and allowance is not None):
@@ -133,8 +156,12 @@ def limit(
     name = name or " and ".join(map(_name, ports))
     ends = np.cumsum([port.size_out for port in ports]).tolist()
     node = Limit(_unused, size_in=ends[-1], size_out=0, label=f"limit on {what}")
-    node.rule = _Rule(name, what, remedy, measure, low, high, most, allowance is None)
-    node.synapse, node.every = synapse, every
+    node.rule = _Rule(
+        name, what, remedy, measure, low, high, most, allowance is None, synapse, every
+    )
+    if isinstance(port, nengo.Node):
+        _Sightline(port, node, synapse=None)
+        return node
     for port, end in zip(ports, ends):
         nengo.Connection(port, node[end - port.size_out : end], synapse=None)
     return node
@@ -150,7 +177,14 @@ def _build(model: Model, node: Limit) -> None:
     seen = model.sig[node]["in"] = Signal(shape=node.size_in, name=f"{node}.in")
     model.sig[node]["out"] = model.params[node] = None
     model.add_op(Reset(seen))
-    if node.synapse is not None:
-        seen = model.build(node.synapse, seen, mode="update")
-    debt, stride = Signal(shape=1, name=f"{node}.debt"), max(1, round(node.every / model.dt))
-    model.add_op(Watch(debt, seen, model.step, stride, node.rule))
+    model.add_op(node.rule.watch(seen, model))
+
+
+@Builder.register(_Sightline)
+def _build_sightline(model: Model, conn: _Sightline) -> None:
+    unused, model.params[conn] = model.sig[conn.post_obj]["in"], None
+    for op in [op for op in model.operators if unused in op.reads or unused in op.sets]:
+        if isinstance(op, Watch):
+            op.reads[0] = model.sig[conn.pre_obj]["out"]
+        else:
+            model.operators.remove(op)

@@ -103,22 +103,39 @@ class ScaleUntil(Plain):
 
 
 class Watch(Plain):
-    """Shows `x` at every `stride`-th step to ``check(times, samples, period, state)``.
+    """Shows samples of `x`, smoothed as ``s += (1 - keep) * (x - s)``, to a function `check`.
 
-    Nothing in the model depends on `check`, so a simulator may save up samples for one call.
+    It is called as ``check(steps, samples, alert)``, where `alert` is an array of one number that
+    it may change. It gets every `stride`-th step, but may be spared all but every `glance`-th
+    while that number is zero. Nothing in the model depends on it, so samples may be saved up.
     """
 
     def __init__(
-        self, state: Signal, x: Signal, step: Signal, stride: int, check: Callable[..., None]
+        self, x: Signal, step: Signal, keep: float, stride: int, glance: int, check: Callable
     ) -> None:
-        super().__init__(sets=[state], reads=[x, step])
-        self.stride, self.check = stride, check
+        shapes = {"alert": 1, "smooth": x.size, "recent": (glance, x.size)}
+        state = [Signal(shape=shape, name=f"{x.name}.{name}") for name, shape in shapes.items()]
+        super().__init__(sets=state, reads=[x, step])
+        self.keep, self.stride, self.glance, self.check = keep, stride, glance, check
 
-    def show(self, dt: float, state: np.ndarray, samples: np.ndarray, steps: np.ndarray) -> None:
-        """Call `check` with the samples of some steps."""
+    def show(self, steps: np.ndarray, samples: np.ndarray, alert: np.ndarray) -> None:
+        """Call `check`."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            self.check(steps * dt, samples, self.stride * dt, state)
+            self.check(steps, samples, alert)
 
-    def apply(self, dt: float, state: np.ndarray, x: np.ndarray, step: np.ndarray) -> None:
-        if step.item() % self.stride == 0:
-            self.show(dt, state, x[None].copy(), step[None])
+    def make_step(self, signals: Any, dt: float, rng: Any) -> Step:
+        alert, smooth, recent, x, step = (signals[signal] for signal in self.operands)
+        fading = self.keep ** np.arange(self.glance, -1, -1)
+        weights, rows = (1 - self.keep) * fading[1:], list(recent)
+        stride, glance = self.stride, self.glance
+
+        def watch() -> None:  # smooths only when it must, as each call to NumPy counts
+            age = (step.item() - 1) % glance + 1
+            rows[age - 1][:] = x
+            if age == glance or (age % stride == 0 and alert[0]):
+                sample = fading[-1 - age] * smooth + weights[-age:] @ recent[:age]
+                if age == glance:
+                    smooth[:] = sample
+                self.show(step[None], sample[None], alert)
+
+        return watch

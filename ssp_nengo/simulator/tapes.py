@@ -9,7 +9,7 @@ from nengo.builder import Model, Operator, Signal
 from nengo.builder.signal import SignalDict
 
 from .feeds import Feed, fed_signals, make_feeds
-from .instructions import Code, Line, Op, elementwise
+from .instructions import Code, Line, Op, constants, elementwise
 from .lowering import is_flat
 from .memory import Memory, Scratch
 from .operators import Watch
@@ -48,7 +48,7 @@ class Tapes:
             for op, tapes in self._inputs.items()
         }
         self._watches = {op: self._track(signal, True) for op, signal in watched.items()}
-        self.code |= {op: [_recorded(watched[op], *track)] for op, track in self._watches.items()}
+        self.code |= {op: _watched(op, *track) for op, track in self._watches.items()}
         self._tracks = {
             probe: self._track(signal, probe.sample_every is not None)
             for probe, signal in self._probed.items()
@@ -105,7 +105,7 @@ class Tapes:
         for op, tape, _ in self._shown:
             rows = slice(-steps[0] % op.stride, len(steps), op.stride)
             if len(steps[rows]):
-                op.show(self._dt, self._signals[op.sets[0]], tape[rows], steps[rows])
+                op.show(steps[rows], tape[rows], self._signals[op.sets[0]])
 
 
 def _played(signal: Signal, tape: Scratch, adds: bool) -> Code:
@@ -116,6 +116,12 @@ def _played(signal: Signal, tape: Scratch, adds: bool) -> Code:
 
 def _recorded(signal: Signal, tape: Scratch, due: Scratch | None) -> Line:
     return Line(Op.RECORD, signal.size, (tape, signal, signal.size, due or 0), (1, 1))
+
+
+def _watched(op: Watch, tape: Scratch, due: Scratch | None) -> Code:
+    x, smooth, output = op.reads[0], op.sets[1], Scratch(op.reads[0].size)
+    smoothing = elementwise(Op.LOWPASS, (output, x, smooth), constants(op.keep, 1 - op.keep))
+    return [smoothing, _recorded(smooth, tape, due)]
 
 
 def _copy_if_due(values: np.ndarray, tape: np.ndarray, due: np.ndarray, row: int) -> None:
