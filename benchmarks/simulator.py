@@ -1,19 +1,17 @@
-"""Seconds to build a model, and to simulate one second of it"""
+"""Seconds to write and build a model, and to simulate one second of it on one core"""
 
-import time
 import warnings
 from functools import partial
 
 import nengo
 import numpy as np
-from nengo.builder import Model
 
 import ssp_nengo as ssp
 import ssp_nengo.loihi
-from ssp_nengo.experiments.representation.binding import nengo_bind
-from ssp_nengo.networks import Bind, HeadDirection, Population
+from ssp_nengo.networks import PathIntegrator, Population
 
 from .baselines import oscillators
+from .timing import ANGLES, GRID, PLANE, built, compass, driven, paces, point_bind, timed
 
 COLUMNS = (
     "Model",
@@ -25,87 +23,81 @@ COLUMNS = (
     "Theirs",
     "Times faster",
 )
-ANGLES, PLANE = ssp.CyclicSSPSpace(1, 100, seed=0), ssp.RandomSSPSpace(2, 128, seed=0)
-SMALL_PLANE = ssp.RandomSSPSpace(2, 64, seed=0)
 
 
-def learning():
+def ensemble(n_neurons, kind, dimensions=4):
     with nengo.Network() as network:
-        source = nengo.Node(lambda t: np.sin(6 * t * np.arange(1, 9)) / 3)
-        cells = nengo.Ensemble(1000, 8)
-        network.output = nengo.Node(lambda t, x: x, size_in=8)
-        nengo.Connection(source, cells)
-        rule = nengo.Connection(
-            cells, network.output, transform=0, learning_rule_type=nengo.PES()
-        ).learning_rule
-        nengo.Connection(network.output, rule)
-        nengo.Connection(source, rule, transform=-1)
+        cells = nengo.Ensemble(n_neurons, dimensions, neuron_type=kind, n_eval_points=500)
+        network.input = network.output = cells
+    return network
+
+
+def associator(n_neurons, dimensions):
+    """Voja moves the encoders to the input, and PES learns to give it back."""
+    with nengo.Network() as network:
+        network.input, network.output = (nengo.Node(size_in=dimensions) for _ in range(2))
+        cells = nengo.Ensemble(n_neurons, dimensions, n_eval_points=500)
+        nengo.Connection(network.input, cells, learning_rule_type=nengo.Voja(1e-4))
+        readout = nengo.Connection(cells, network.output, learning_rule_type=nengo.PES())
+        nengo.Connection(network.output, readout.learning_rule)
+        nengo.Connection(network.input, readout.learning_rule, transform=-1)
+    return network
+
+
+def plastic(n_neurons, rule):
+    """Two ensembles, with a full matrix of weights that follows `rule`."""
+    with nengo.Network() as network:
+        network.input, network.output = (nengo.Ensemble(n_neurons // 2, 2) for _ in range(2))
+        solver = nengo.solvers.LstsqL2(weights=True)
+        nengo.Connection(network.input, network.output, solver=solver, learning_rule_type=rule)
+    return network
+
+
+def with_python_nodes(n_neurons):
+    with ensemble(n_neurons, nengo.LIF()) as network:
+        nengo.Connection(nengo.Node(lambda t: np.sin(6 * t)), network.input[0], transform=0.3)
+        nengo.Connection(network.output, nengo.Node(lambda t, x: x, size_in=4))
     return network
 
 
 CPU_MODELS = {
-    "HeadDirection": partial(HeadDirection, ANGLES, 2000),
-    "Bind": partial(Bind, PLANE, 20_000, a="point", b="point"),
-    "Bind, ten times larger": partial(Bind, PLANE, 200_000, a="point", b="point"),
-    "Nengo's convolution": partial(nengo_bind, PLANE, 20_000),
+    "HeadDirection": compass,
+    "HeadDirection, ten times larger": partial(compass, 20_000),
+    "PathIntegrator": partial(PathIntegrator, GRID, 13_500, max_speed=1.0),
+    "Bind": partial(point_bind, 20_000),
+    "Bind, ten times larger": partial(point_bind, 200_000),
+    "Nengo's convolution": partial(nengo.networks.CircularConvolution, 76, 128),
     "Oscillator bank": partial(oscillators, PLANE, 20_000, 1.0),
-    "PES with Python nodes": learning,
+    "Voja and PES, 64 dimensions": partial(associator, 2000, 64),
+    "BCM": partial(plastic, 800, nengo.BCM(1e-12)),
+    "Oja": partial(plastic, 800, nengo.Oja(1e-9)),
+    "Adaptive LIF": partial(ensemble, 4000, nengo.AdaptiveLIF()),
+    "Rate LIF": partial(ensemble, 4000, nengo.LIFRate()),
+    "Sigmoid": partial(ensemble, 4000, nengo.Sigmoid()),
+    "Nengo's Poisson neurons": partial(ensemble, 4000, nengo.PoissonSpiking(nengo.LIFRate())),
+    "LIF with Python nodes": partial(with_python_nodes, 4000),
 }
 CHIP_MODELS = {
     "Emulator: Population": partial(Population, ANGLES, 500, holds="point"),
-    "Emulator: HeadDirection": partial(HeadDirection, ANGLES, 2000),
-    "Emulator: Bind": partial(Bind, SMALL_PLANE, 6600, a="point", b="point"),
+    "Emulator: HeadDirection": compass,
+    "Emulator: Bind": partial(point_bind, 6600, ssp.RandomSSPSpace(2, 64, seed=0)),
 }
 
 
-def _times(simulator, model):
-    start = time.perf_counter()
-    with simulator(model) as sim:
-        built, laps = time.perf_counter() - start, []
-        for _ in range(4):
-            start = time.perf_counter()
-            sim.run(0.5)
-            laps.append(2 * (time.perf_counter() - start))
-    return built, min(laps[1:])
-
-
-def _row(name, make, kind, ours, theirs):
-    start = time.perf_counter()
-    with kind(seed=0) as model:
-        network = make()
-        for port in {"input", "input_a", "input_b", "velocity"} & set(vars(network)):
-            size = getattr(network, port).size_in
-            signal = nengo.processes.WhiteSignal(2, 2, seed=1)
-            source = nengo.Node(signal, size_out=size)
-            nengo.Connection(
-                source, getattr(network, port), transform=0.5 / np.sqrt(size), synapse=None
-            )
-        nengo.Probe(network.output, synapse=0.01)
-    written = time.perf_counter() - start
-    (our_build, our_run) = _times(ours, model)
-    (their_build, their_run) = _times(theirs, model)
-    return (
-        name,
-        model.n_neurons,
-        written,
-        our_build,
-        their_build,
-        our_run,
-        their_run,
-        their_run / our_run,
-    )
+def _row(name, make, kind, *simulators):
+    model, writing = timed(driven, make, kind)
+    sims, building = zip(*(timed(built, simulator, model) for simulator in simulators))
+    ours, theirs = paces(*sims)
+    return name, model.n_neurons, writing, *building, ours, theirs, theirs / ours
 
 
 def rows():
     import nengo_loihi
 
-    def uncached(kind):
-        return lambda model: kind(model, model=Model(), progress_bar=False)
-
+    paces(built(ssp.Simulator, nengo.Network()))  # loads the compiled loop
     for name, make in CPU_MODELS.items():
-        yield _row(name, make, nengo.Network, uncached(ssp.Simulator), uncached(nengo.Simulator))
+        yield _row(name, make, nengo.Network, ssp.Simulator, nengo.Simulator)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for name, make in CHIP_MODELS.items():
-            theirs = partial(nengo_loihi.Simulator, target="sim")
-            yield _row(name, make, ssp.loihi.Network, ssp.loihi.Simulator, theirs)
+            yield _row(name, make, ssp.loihi.Network, ssp.loihi.Simulator, nengo_loihi.Simulator)
