@@ -1,4 +1,12 @@
-"""Three hues in one memory. Set them, shut the gate, move them away, and ask for item 0, 1 or 2."""
+"""Three hues in one memory. Each hue is bound to its item's symbol, and spiking neurons hold the
+sum. Unbinding a symbol brings its hue back, blurred by the other two.
+
+Try this. Press Play and set the hues. Push "shut the gate" to 1, and move the hues away: the memory
+keeps the old ones. Now ask for item 0, 1 or 2.
+
+The pictures. The left wheel has the hues on show, and the middle one those that were last let in.
+On the right, blue is the hue recalled from the neurons, and grey is the one that was stored.
+"""
 
 import nengo
 import numpy as np
@@ -6,31 +14,53 @@ import numpy as np
 import ssp_nengo as ssp
 
 hues = ssp.CyclicSSPSpace(1, 80, period=360, seed=0)
-items = ssp.make_unitary(np.random.default_rng(0).normal(size=(3, 80)))
+items = ssp.make_unitary(np.random.default_rng(0).normal(size=(3, hues.ssp_dim)))
+
+
+def nearest(x):
+    return int(np.clip(round(x), 0, 2))
+
 
 model = ssp.gui.network(globals(), seed=0)
 with model:
-    shown = nengo.Node([0, 120, 240], label="hues")
-    gate = nengo.Node([0], label="shut the gate")
-    ask = nengo.Node([0], label="item")
-    display = nengo.Node(
-        lambda t, x: hues.encode(x[:, None]).ravel(), size_in=3, label="their SSPs"
-    )
-    key = nengo.Node(
-        lambda t, x: items[int(np.clip(round(x[0]), 0, 2))], size_in=1, label="its symbol"
-    )
-    nengo.Connection(shown, display, synapse=None)
-    nengo.Connection(ask, key, synapse=None)
+    with nengo.Network(label="world") as world:
+        shown = nengo.Node([0, 120, -120], label="hues (deg)")
+        gate = nengo.Node([0], label="shut the gate")
+        ask = nengo.Node([0], label="item")
+        display = nengo.Node(lambda t, x: hues.encode(x[:, None]).ravel(), size_in=3, label="SSPs")
+        shut = nengo.Node(lambda t, x: x > 0.5, size_in=1, label="shut")
+        key = nengo.Node(lambda t, x: items[nearest(x[0])], size_in=1, label="symbol")
+        nengo.Connection(shown, display, synapse=None)
+        nengo.Connection(gate, shut, synapse=None)
+        nengo.Connection(ask, key, synapse=None)
+
+        # The true hues that were last let in. Only the pictures see them.
+        stored = nengo.Node(lambda t, x: x[4:] if x[0] else x[1:4], size_in=7, label="stored")
+        answer = nengo.Node(lambda t, x: x[nearest(x[3])], size_in=4, label="true answer")
+        nengo.Connection(shut, stored[0], synapse=None)
+        nengo.Connection(shown, stored[1:4], synapse=None)
+        nengo.Connection(stored, stored[4:], synapse=0)
+        nengo.Connection(stored, answer[:3], synapse=None)
+        nengo.Connection(ask, answer[3], synapse=None)
 
     # Binding each hue to its constant item is linear, so it needs no neurons.
     memory = ssp.networks.Memory(hues, n_neurons=4500, holds="unitary")
     to_items = np.hstack([ssp.binding_matrix(item) for item in items]) / np.sqrt(3)
     nengo.Connection(display, memory.input, transform=to_items, synapse=None)
-    nengo.Connection(gate, memory.gate, synapse=None)
+    nengo.Connection(shut, memory.gate, synapse=None)
 
     unbind = ssp.networks.Bind(hues, n_neurons=3000, a="unitary", b="unitary", invert_b=True)
     nengo.Connection(memory.output, unbind.input_a)
     nengo.Connection(key, unbind.input_b, synapse=None)
 
-    wheel = ssp.views.HueWheel(hues, ["0:", "1:", "2:"], label="shown").show(display)
-    answer = ssp.views.HueWheel(hues, ["recalled"], label="recalled").show(unbind.output)
+    with nengo.Network(label="pictures") as pictures:
+        note = ssp.views.Note(__doc__)
+        on_show = ssp.views.HueWheel(hues, [], "on show", known=["0:", "1:", "2:"])
+        in_store = ssp.views.HueWheel(hues, [], "stored", known=["0:", "1:", "2:"])
+        recalled = ssp.views.HueWheel(hues, ["recalled"], "recalled", known=["true"])
+    on_show.show(shown)
+    in_store.show(stored)
+    recalled.show(unbind.output, answer)
+
+ssp.gui.group_parts(memory)
+ssp.gui.group_parts(unbind)

@@ -1,4 +1,14 @@
-"""A spiking compass. Turn it in the dark, then raise a landmark's strength to pull it round."""
+"""A compass of 2,000 spiking neurons. It is told only how fast the head turns, and keeps the
+heading as a bump of activity on a ring of cells.
+
+Try this. Press Play and turn. Kill a fifth of the neurons (dead cells 0.2) and add noise: blue
+stays with grey. Then raise the landmark's strength to pull the compass round to it. The emulator
+has no damage or noise.
+
+The pictures. Grey is the true heading, blue the one decoded from spikes, and orange the landmark.
+The bump is the output's similarity to every angle. The raster's cells are sorted by the heading
+that each prefers.
+"""
 
 import nengo
 
@@ -7,22 +17,34 @@ import ssp_nengo as ssp
 angles = ssp.CyclicSSPSpace(1, 100, period=360, seed=0)
 model = ssp.gui.network(globals(), seed=0)
 with model:
-    turning = nengo.Node([0], label="turning (deg/s)")
-    angle = nengo.Node([90], label="landmark angle")
-    strength = nengo.Node([0], label="landmark strength")
-
     compass = ssp.networks.HeadDirection(angles, n_neurons=2000, max_speed=720)
-    cells = compass.cells  # in order of their preferred direction
-    nengo.Connection(turning, compass.velocity, synapse=None)
 
-    landmark = nengo.Node(lambda t, x: x[1] * angles.encode(x[:1]), size_in=2, label="landmark")
-    nengo.Connection(angle, landmark[0], synapse=None)
-    nengo.Connection(strength, landmark[1], synapse=None)
+    with nengo.Network(label="world") as world:
+        turning = nengo.Node([0], label="turning (deg/s)")
+        angle = nengo.Node([90], label="landmark (deg)")
+        strength = nengo.Node([0], label="landmark strength")
+        landmark = nengo.Node(lambda t, x: x[1] * angles.encode(x[:1]), size_in=2, label="cue")
+        nengo.Connection(angle, landmark[0], synapse=None)
+        nengo.Connection(strength, landmark[1], synapse=None)
+
+        dead = nengo.Node([0], label="dead cells")
+        noise = nengo.Node([0], label="noise")
+        ssp.gui.damage(compass, dead=dead, noise=noise)
+
+        # Only the pictures see the true heading.
+        head = nengo.Node(lambda t, x: x, size_in=1, label="true heading")
+        nengo.Connection(turning, head, synapse=nengo.LinearFilter([1], [1, 0]))
+
+    nengo.Connection(turning, compass.velocity, synapse=None)
     nengo.Connection(landmark, compass.cue, synapse=None)
 
-    # The world keeps the true heading. Only the picture sees it.
-    head = nengo.Node(lambda t, x: angles.encode(x), size_in=1, label="true heading")
-    nengo.Connection(turning, head, synapse=nengo.LinearFilter([1], [1, 0]))
+    with nengo.Network(label="pictures") as pictures:
+        note = ssp.views.Note(__doc__)
+        needles = ssp.views.Compass(angles, ["decoded"], "heading", known=["true", "landmark"])
+        bump = ssp.views.Ring(angles, label="bump")
+        spikes = ssp.views.Raster(compass.preferred, "preferred heading (deg)")
+    needles.show(compass.output, head, angle)
+    bump.show(compass.output)
+    spikes.show(compass.cells.neurons)
 
-    needles = ssp.views.Compass(angles, ["true", "decoded"]).show(head, compass.output)
-    bump = ssp.views.Ring(angles).show(compass.output)
+ssp.gui.group_parts(compass)

@@ -1,30 +1,48 @@
-"""Kernels in spikes. Move the angle and raise the noise: the shapes hold."""
+"""Kernels in spikes. A kernel says how similar the vectors of two angles are. Here 300 spiking
+neurons hold the vector of one angle, for each of two kernels.
+
+Try this. Press Play and move the angle: the curves slide, and keep their shapes. Then raise the
+noise, a random current into every neuron, until the shapes break up. The emulator has no noise.
+
+The pictures. Grey is the kernel's formula. Blue is the similarity of the neurons' output to every
+angle, and "off by" is its RMS distance from grey.
+"""
 
 import nengo
-import numpy as np
 
 import ssp_nengo as ssp
 
-N_NEURONS = 300
-rng = np.random.default_rng(0)
+spaces = {
+    kernel: ssp.CyclicSSPSpace(1, 100, period=360, kernel=kernel.lower(), seed=0)
+    for kernel in ("Dirichlet", "Gaussian")
+}
 
 
-def kernel_in_spikes(kernel):
-    space = ssp.CyclicSSPSpace(1, 100, period=360, kernel=kernel, seed=0)
-    clean = nengo.Node(lambda t, x: space.encode(x), size_in=1, label="SSP")
-    population = ssp.networks.Population(space, N_NEURONS, holds="point")
+def kernel_in_spikes(name):
+    space = spaces[name]
+    with world:
+        clean = nengo.Node(lambda t, x: space.encode(x), size_in=1, label=f"{name} SSP")
+    with neurons:
+        population = ssp.networks.Population(space, 300, holds="point", label=name)
+    with pictures:
+        plot = ssp.views.KernelPlot(space, ["spikes"], f"{name} kernel", known=["formula"])
     nengo.Connection(angle, clean, synapse=None)
     nengo.Connection(clean, population.input, synapse=None)
-    nengo.Connection(hiss, population.ensembles[0].neurons, synapse=None)
-    return ssp.views.KernelPlot(space, label=f"{kernel} kernel").show(clean, population.output)
+    return plot.show(population.output, angle)
 
 
 model = ssp.gui.network(globals(), seed=0)
 with model:
-    angle = nengo.Node([0], label="angle (deg)")
-    noise = nengo.Node([0], label="noise")
-    hiss = nengo.Node(lambda t, x: x * rng.uniform(-1, 1, N_NEURONS), size_in=1, label="currents")
-    nengo.Connection(noise, hiss, synapse=None)
+    neurons = nengo.Network(label="populations")
+    with nengo.Network(label="world") as world:
+        angle = nengo.Node([0], label="angle (deg)")
+        noise = nengo.Node([0], label="noise")
+    with nengo.Network(label="pictures") as pictures:
+        note = ssp.views.Note(__doc__)
 
-    dirichlet = kernel_in_spikes("dirichlet")
-    gaussian = kernel_in_spikes("gaussian")
+    dirichlet = kernel_in_spikes("Dirichlet")
+    gaussian = kernel_in_spikes("Gaussian")
+    with world:
+        ssp.gui.damage(neurons, noise=noise)
+
+ssp.gui.group_parts(neurons)

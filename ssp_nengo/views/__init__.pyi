@@ -3,6 +3,9 @@ from .live import Compass as Compass
 from .live import HeatMap as HeatMap
 from .live import HueWheel as HueWheel
 from .live import KernelPlot as KernelPlot
+from .live import Menu as Menu
+from .live import Note as Note
+from .live import Raster as Raster
 from .live import Ring as Ring
 from .navigation import animation as animation
 from .report import html_report as html_report

@@ -1,4 +1,4 @@
-"""Help for Nengo GUI scripts."""
+"""The models that come with the package, and the network that a script starts from."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -8,15 +8,21 @@ import nengo
 
 import ssp_nengo as ssp
 
-from . import checks
+from .. import checks
 
 
 def network(namespace: dict[str, Any], **kwargs: Any) -> nengo.Network:
     """A script's model: a `loihi.Network` under ``nengo -b ssp_nengo.loihi``, else a plain one.
 
-    Call it as ``network(globals(), seed=0)``.
+    Call it as ``network(globals(), seed=0)``. Within Nengo GUI, it also makes sliders count from
+    the first step, and has HTML views follow a reset and send at most 30 pictures a second.
     """
-    on_chip = "__page__" in namespace and "loihi" in namespace["__page__"].settings.backend
+    if "__page__" not in namespace:
+        return nengo.Network(**kwargs)
+    from .components import install
+
+    install()
+    on_chip = "loihi" in namespace["__page__"].settings.backend
     return (ssp.loihi.Network if on_chip else nengo.Network)(**kwargs)
 
 

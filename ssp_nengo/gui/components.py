@@ -1,0 +1,111 @@
+"""Nengo GUI's components, mended. Layouts name them, so each keeps its original's name."""
+
+import struct
+import time
+from typing import Any
+
+import numpy as np
+from nengo_gui import components
+from nengo_gui.components import htmlview, netgraph, sim_control, slider
+
+from ..views.live import Note
+
+SHORTEST_WAIT = 1 / 30  # s of real time between pictures
+LONGEST_WAIT = 0.25  # simulated s between them, as the browser forgets old ones
+
+# Hiding the editor by its own switch would be remembered for the user's other models too.
+FOLD_EDITOR = """setTimeout(function () {
+    if (!Nengo.ace || Nengo.ace.folded) return;
+    Nengo.ace.folded = true;
+    Nengo.ace.hide_editor();
+    Nengo.ace.toggle_shown = function () { this.hidden = $("#rightpane").is(":visible"); };
+    var errors = document.getElementById("console_error");
+    new MutationObserver(function () {
+        if (errors.textContent) Nengo.ace.show_editor();
+    }).observe(errors, {childList: true});
+});"""
+
+# The GUI's own release of a slider comes 50 ms late, and would undo a value set in that time.
+RELEASE_AT_ONCE = """Nengo.Slider.prototype.on_sim_reset = function () {
+    this.sliders.forEach(function (slider, i) {
+        this.ws.send(i + ",reset");
+        slider.display_value(this.reset_value[i]);
+        slider.fixed = false;
+    }, this);
+};"""
+
+
+def install() -> None:
+    """Have Nengo GUI use these from now on. A page reads its layout after running its script."""
+    for mended in (HTMLView, NetGraph, SimControl, Slider):
+        setattr(components, mended.__name__, mended)
+
+
+class _KeptOutput(slider.OverriddenOutput):
+    def make_step(self, *args: Any, **kwargs: Any) -> Any:
+        step = super().make_step(*args, **kwargs)
+        step.last_time = -np.inf  # with None, the first step would forget what the user has set
+        return step
+
+
+class Slider(slider.Slider):
+    """What it shows is what the model gets: before Play, after Reset, and after an edit."""
+
+    def __init__(self, node: Any) -> None:
+        super().__init__(node)
+        self.override_output = _KeptOutput(self.base_output, self.to_client, self.from_client)
+
+    def javascript(self) -> str:
+        return RELEASE_AT_ONCE + super().javascript()
+
+    def finish(self) -> None:
+        """An edit of the script hands the handles on the screen to a new slider."""
+        new = self.replace_with
+        if isinstance(new, Slider) and len(new.from_client) == len(self.from_client):
+            new.from_client[:] = self.from_client
+            new.to_client.append(struct.pack(f"<{1 + len(new.start_value)}f", 0, *new.start_value))
+
+
+class HTMLView(htmlview.HTMLView):
+    """Sends only the latest picture, and the first one again whenever there is no run."""
+
+    def __init__(self, obj: Any) -> None:
+        super().__init__(obj)
+        self._first = self._latest = (0.0, self.obj_output._nengo_html_)
+        self._sent: tuple[float, str] = (-np.inf, "")
+        self._sent_at = -np.inf
+
+    def gather_data(self, t: float, *x: np.ndarray) -> Any:
+        value = self.obj_output(t, *x)
+        self._latest = (t, self.obj_output._nengo_html_)
+        return value
+
+    def update_client(self, client: Any) -> None:
+        if self.page.sim is None:
+            self._latest = self._first
+        (t, picture), now = self._latest, time.monotonic()
+        news = picture != self._sent[1] or not 0 <= t - self._sent[0] < LONGEST_WAIT
+        if news and now - self._sent_at >= SHORTEST_WAIT:
+            client.write_text(f"{t:g} {picture}")
+            self._sent, self._sent_at = (t, picture), now
+
+    def javascript(self) -> str:
+        return super().javascript() + FOLD_EDITOR * isinstance(self.obj, Note)
+
+
+class NetGraph(netgraph.NetGraph):
+    """A box that the layout has open starts open."""
+
+    def create_object(self, client: Any, obj: Any, obj_type: str, parent: str | None) -> None:
+        is_new = (uid := self.page.get_uid(obj)) not in self.uids
+        super().create_object(client, obj, obj_type, parent)
+        if is_new and obj_type == "net" and self.page.config[obj].expanded:
+            self.to_be_sent.append({"type": "expand", "uid": uid})
+
+
+class SimControl(sim_control.SimControl):
+    """A step that was under way at a reset does not put its time back on the clock."""
+
+    def control(self, t: float) -> None:
+        if self.page.sim is not None:
+            super().control(t)

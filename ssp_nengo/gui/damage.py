@@ -1,0 +1,67 @@
+"""Dead neurons and noise that follow sliders while a model runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import nengo
+import numpy as np
+
+from ..motifs.cells import MAX_RATE
+from ..motifs.imperfect import NOISE_STEP
+from ..motifs.substrate import Substrate, substrate
+
+LETHAL = -1e9  # a current that no input overcomes
+
+
+def damage(
+    network: nengo.Network, *, dead: nengo.Node | None = None, noise: nengo.Node | None = None
+) -> None:
+    """Let nodes kill a network's neurons and add noise to them, without any refit.
+
+    The emulator takes no such currents. There the nodes do nothing, and their labels say so.
+
+    Parameters
+    ----------
+    network : nengo.Network
+    dead : nengo.Node, optional
+        The fraction of each ensemble that is silent. The cells recover when it falls.
+    noise : nengo.Node, optional
+        As `ssp_nengo.Stress`'s ``current_noise``, for the usual peak rate.
+
+    Examples
+    --------
+    >>> with nengo.Network():
+    ...     cells = nengo.networks.EnsembleArray(50, 2)
+    ...     damage(cells, dead=nengo.Node(lambda t: t / 10))
+    """
+    nodes = {k: node for k, node in enumerate((dead, noise)) if node is not None}
+    if substrate() != Substrate():
+        for k, node in nodes.items():
+            node.label = f"{('dead', 'noise')[k]}: CPU only"
+        return
+    if any(ensemble.noise is not None for ensemble in network.all_ensembles):
+        raise ValueError("network already has noise or damage; give `dead` and `noise` in one call")
+    levels = np.zeros(2)
+    reader = nengo.Node(lambda t, x: np.copyto(levels, x), size_in=2, size_out=0, label="damage")
+    for k, node in nodes.items():
+        nengo.Connection(node, reader[k], synapse=None)
+    for ensemble in network.all_ensembles:
+        drive, _ = ensemble.neuron_type.gain_bias(np.array([MAX_RATE]), np.zeros(1))
+        ensemble.noise = _Currents(levels, drive.item())
+
+
+class _Currents(nengo.Process):
+    def __init__(self, levels: np.ndarray, drive: float) -> None:
+        super().__init__()
+        self._levels, self._drive = levels, drive
+
+    def make_step(self, shape_in: Any, shape_out: Any, dt: float, rng: Any, state: Any) -> Callable:
+        (n,), draws = shape_out, np.random.default_rng(rng.randint(2**31))
+        frailty, scale = (draws.permutation(n) + 0.5) / n, self._drive * np.sqrt(NOISE_STEP / dt)
+
+        def step(t: float) -> np.ndarray:
+            dead, noise = self._levels
+            currents = scale * noise * draws.standard_normal(n) if noise else 0.0
+            return np.where(frailty < dead, LETHAL, currents)
+
+        return step

@@ -1,0 +1,234 @@
+"""Live pictures of angles. A turn is shown as -180 to 180 degrees, anticlockwise from the right."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...spaces import SSPSpace
+from . import svg
+from .base import SILENT, SpaceView
+
+N_ANGLES, N_HUES = 96, 24
+TURNS = np.arange(N_ANGLES + 1) / N_ANGLES - 0.5
+DEGREE_TICKS = [(k / 4, f"{90 * k - 180}°") for k in range(5)]
+RADIUS = 92
+
+
+def _face() -> str:
+    marks = "".join(
+        svg.tag("path", d=f"M{RADIUS} 0h{5 if k % 90 else 10}", transform=f"rotate({k})")
+        for k in range(0, 360, 30)
+    )
+    places = {"0°": (116, 0), "90°": (4, -114), "180°": (-122, 0), "-90°": (0, 114)}
+    words = "".join(svg.text(label, *place) for label, place in places.items())
+    return (
+        svg.tag("circle", r=RADIUS, stroke=svg.RULE) + svg.tag("g", marks, stroke=svg.INK) + words
+    )
+
+
+def _hue(degrees: float) -> str:
+    return f"hsl({degrees:.0f},80%,55%)"
+
+
+class _AngleView(SpaceView):
+    def __init__(
+        self, space: SSPSpace, names: Sequence[str], label: str, known: Sequence[str]
+    ) -> None:
+        space.require_one_angle()
+        self._circle, self._face = space.encode(TURNS[:, None] * space.period).T, self.face()
+        super().__init__(space, names, known, label)
+
+    def face(self) -> str:
+        """What never moves."""
+        return _face()
+
+    def _degrees(self, x: np.ndarray) -> np.ndarray:
+        """The angle of every name; NaN for a vector that is silent, or no better than chance."""
+        vectors, points = self._split(x)
+        heard = vectors * (np.linalg.norm(vectors, axis=1, keepdims=True) > SILENT)
+        decoded = self._space.decode(heard, self._chance) if len(heard) else points[:0]
+        return 360 * np.append(decoded, points) / self._space.period
+
+    def _captions(self, degrees: np.ndarray) -> list[tuple[str, str]]:
+        return [
+            (
+                f"{name} -" if np.isnan(angle) else f"{name} {180 - round(180 - angle) % 360}°",
+                colour,
+            )
+            for name, angle, colour in zip(self._names + self._known, degrees, self._colours)
+        ]
+
+    def _needles(self, degrees: np.ndarray, first: int = 0) -> str:
+        """Estimates are thin, and lie over the thick needles of what is known."""
+        needles = ""
+        for k in reversed(range(first, len(degrees))):
+            if np.isnan(degrees[k]):
+                continue
+            known = k >= len(self._names)
+            needles += svg.tag(
+                "path",
+                d=f"M0 0H{RADIUS - 12 * known}",
+                transform=f"rotate({-degrees[k]:.1f})",
+                stroke=self._colours[k],
+                stroke_width=9 if known else 4,
+                opacity=0.6 if known else 1,
+            )
+            if known and self._colours[len(self._names) :].count(self._colours[k]) > 1:
+                beside = 64 * np.exp(-1j * np.radians(degrees[k] + 15))
+                needles += svg.text(self._known[k - len(self._names)], beside.real, beside.imag)
+        return needles
+
+
+class Compass(_AngleView):
+    """A dial with a needle for each SSP of an angle, and for each known angle.
+
+    Parameters
+    ----------
+    space : SSPSpace
+        Of one angle.
+    names : list of str
+        One for each SSP that `show` connects.
+    label : str
+    known : list of str
+        One for each plain angle that `show` connects after those, such as ``"true"``.
+
+    Examples
+    --------
+    >>> import nengo
+    >>> import ssp_nengo as ssp
+    >>> angles = ssp.CyclicSSPSpace(1, 32, period=360)
+    >>> with nengo.Network():
+    ...     estimate, truth = nengo.Node(angles.encode(28.0)), nengo.Node([30])
+    ...     dial = Compass(angles, ["decoded"], known=["true"]).show(estimate, truth)
+    """
+
+    def __init__(
+        self,
+        space: SSPSpace,
+        names: Sequence[str] = ("decoded",),
+        label: str = "compass",
+        *,
+        known: Sequence[str] = (),
+    ) -> None:
+        super().__init__(space, names, label, known)
+
+    def draw(self, x: np.ndarray) -> str:
+        degrees = self._degrees(x)
+        return svg.picture(self._face + self._needles(degrees), self._captions(degrees))
+
+
+class HueWheel(_AngleView):
+    """A `Compass` on a wheel of colours. Each needle ends in a spot of its hue."""
+
+    def __init__(
+        self,
+        space: SSPSpace,
+        names: Sequence[str] = ("hue",),
+        label: str = "hue",
+        *,
+        known: Sequence[str] = (),
+    ) -> None:
+        super().__init__(space, names, label, known)
+
+    def face(self) -> str:
+        step = 360 / N_HUES
+        arcs = "".join(
+            svg.tag("circle", r=RADIUS, stroke=_hue(hue), transform=f"rotate({-hue - step / 2})")
+            for hue in step * np.arange(N_HUES)
+        )
+        dash = f"{2 * np.pi * RADIUS / N_HUES + 1:.0f} 999"
+        return svg.tag("g", arcs, stroke_width=8, stroke_dasharray=dash) + _face()
+
+    def draw(self, x: np.ndarray) -> str:
+        degrees = self._degrees(x)
+        spots = "".join(
+            svg.tag(
+                "circle",
+                cx=RADIUS - 8,
+                r=14,
+                fill=_hue(hue),
+                stroke=colour,
+                stroke_width=3,
+                transform=f"rotate({-hue:.1f})",
+            )
+            for hue, colour in zip(degrees[::-1], self._colours[::-1])
+            if not np.isnan(hue)
+        )
+        return svg.picture(self._face + self._needles(degrees) + spots, self._captions(degrees))
+
+
+class Ring(_AngleView):
+    """Each vector's similarity to every angle, as a bump: 0 on the dotted ring, 1 on the rim.
+
+    The parameters are those of `Compass`.
+    """
+
+    def __init__(
+        self,
+        space: SSPSpace,
+        names: Sequence[str] = ("similarity",),
+        label: str = "ring",
+        *,
+        known: Sequence[str] = (),
+    ) -> None:
+        super().__init__(space, names, label, known)
+
+    def face(self) -> str:
+        zero = svg.tag("circle", r=RADIUS / 2, stroke=svg.RULE, stroke_dasharray=3)
+        return _face() + zero + svg.text("0", -27, 27) + svg.text("1", -74, 74)
+
+    def draw(self, x: np.ndarray) -> str:
+        similarities = (self._split(x)[0] @ self._circle).clip(-1, 1.15)
+        outlines = RADIUS / 2 * (1 + similarities) * np.exp(-2j * np.pi * TURNS)
+        content = self._face + self._needles(self._degrees(x), first=len(self._names))
+        for z, colour in zip(outlines, self._colours):
+            content += svg.line("polygon", z.real, z.imag, colour, 3)
+        return svg.picture(content, list(zip(self._names + self._known, self._colours)))
+
+
+class KernelPlot(_AngleView):
+    """The analytic kernel, under each vector's measured similarity to every angle.
+
+    The kernel is centred on the first of `known`, or else on the angle of the first SSP. The
+    captions give each other curve's RMS distance from it. The parameters are those of `Compass`.
+    """
+
+    BOX = (-125, -120, 300, 205)
+    LOWEST, HIGHEST = -0.5, 1.25
+
+    def __init__(
+        self,
+        space: SSPSpace,
+        names: Sequence[str] = ("formula", "spikes"),
+        label: str = "kernel",
+        *,
+        known: Sequence[str] = (),
+    ) -> None:
+        super().__init__(space, names, label, known)
+
+    def face(self) -> str:
+        ticks = [(self._height(level), f"{level:g}") for level in (-0.5, 0, 0.5, 1)]
+        return svg.axes(self.BOX, "angle", DEGREE_TICKS, "similarity", ticks)
+
+    def _height(self, similarity: Any) -> Any:
+        return np.interp(similarity, [self.LOWEST, self.HIGHEST], [0, 1])
+
+    def _curve(self, similarity: np.ndarray, colour: str, thickness: int) -> str:
+        left, top, width, height = self.BOX
+        y = top + height * (1 - self._height(similarity))
+        return svg.line("polyline", left + width * (TURNS + 0.5), y, colour, thickness)
+
+    def draw(self, x: np.ndarray) -> str:
+        centre = len(self._names) if self._known else 0
+        turns = np.nan_to_num(self._degrees(x)[centre]) / 360
+        kernel = self._space.kernel((TURNS - turns)[:, None] * self._space.period)
+        content = self._face + self._curve(kernel, self._colours[centre], 6)
+        captions = [((self._names + self._known)[centre], self._colours[centre])]
+        for k, vector in enumerate(self._split(x)[0]):
+            if k != centre and vector.any():
+                measured = vector @ self._circle
+                distance = np.sqrt(np.mean((measured - kernel) ** 2))
+                content += self._curve(measured, self._colours[k], 2)
+                captions.append((f"{self._names[k]}, off by {distance:.2f}", self._colours[k]))
+        return svg.picture(content, captions, width=400)
