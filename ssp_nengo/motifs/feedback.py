@@ -8,15 +8,18 @@ from numpy.typing import ArrayLike
 
 from .substrate import FAST
 
-# A loop rings once its gain times the cells' own slope, about 2, nears its filter's time
-# constant over its delay, which is one step.
+# The loop's delay of one step makes it ring as its gain times the cells' own slope, about 2, grows.
 GAIN = 1.5
 LONGEST_STEP = 0.001  # s; with longer steps, the filter slows down to match
 SLOWEST = 0.7  # of the peak rate; a narrower spread leaves some synchrony
 
 
-class LoopSynapse(nengo.Lowpass):
-    """A low-pass filter that moves no further in a long step than in `LONGEST_STEP`."""
+class LoopSynapse(nengo.Alpha):
+    """An alpha synapse that moves no further in a long step than in `LONGEST_STEP`.
+
+    Its second pole keeps the ripple of regular spikes out of the loop, which halves the error of
+    sound cells beside a first-order synapse of the same delay.
+    """
 
     def _get_ss(self, dt: float) -> tuple[np.ndarray, ...]:
         return super()._get_ss(min(dt, LONGEST_STEP))
@@ -32,13 +35,13 @@ class Feedback(NamedTuple):
 def negative_feedback(reference: nengo.Node, where: ArrayLike = True) -> Feedback:
     """Add a loop that drives cells harder in whichever direction their spikes fall short.
 
-    With ``L`` a 5 ms synapse, and ``G = GAIN`` in the dimensions `where`::
+    With ``L = 1 / (1 + 2.5 ms s)^2`` a synapse, and ``G = GAIN`` in the dimensions `where`::
 
         drive = reference + G L (reference - estimate)
 
     The last term is recurrent inhibition among similarly tuned cells, in factored form. Where
     ``estimate = drive + error``, it divides the error by ``1 + G L``: the slow error of dead or
-    mismatched cells, and Poisson noise below ``(1 + G) / 5 ms``.
+    mismatched cells, and the slower part of Poisson noise.
     """
     drive = nengo.Node(size_in=reference.size_out, label="drive")
     estimate = nengo.Node(size_in=reference.size_out, label="estimate")
@@ -46,7 +49,9 @@ def negative_feedback(reference: nengo.Node, where: ArrayLike = True) -> Feedbac
     nengo.Connection(reference, drive, synapse=None)
     nengo.Connection(reference, error, synapse=None)
     nengo.Connection(estimate, error, transform=-1, synapse=None)
-    nengo.Connection(error, drive, transform=GAIN * np.asarray(where), synapse=LoopSynapse(FAST))
+    nengo.Connection(
+        error, drive, transform=GAIN * np.asarray(where), synapse=LoopSynapse(FAST / 2)
+    )
     return Feedback(drive, estimate)
 
 

@@ -25,7 +25,7 @@ class Population(SSPNetwork):
 
     A cyclic space gets cyclic encoders, whose neurons are tuned like head-direction cells. Any
     other gets a small ensemble for each distinct frequency, whose neurons are tuned to plane
-    waves, and so needs no bounds. With ``L`` a 5 ms synapse, the cells are driven by::
+    waves, and so needs no bounds. With ``L`` a synapse of 5 ms delay, the cells are driven by::
 
         input + 1.5 L (input - decoded)
 
