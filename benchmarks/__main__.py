@@ -1,27 +1,52 @@
-"""Print every ratio that the docs quote, each measured beside its baselines in this one run."""
+"""Measure the figures that the manual quotes, and write each group's table to docs/results/."""
 
 import argparse
 import importlib
 import time
 
-GROUPS = ("accuracy", "loihi", "simulator", "arrays")
+from .scores import RESULTS, Scores
+from .tasks import CONTENDERS, TASKS
+
+SCORED = ("accuracy", "stresses", "lesion", "loihi")  # these share docs/results/errors.csv
+GROUPS = (*SCORED, "simulator", "overheads", "cores", "brian", "arrays")
+
+
+def lines(columns, rows):
+    """A Markdown table, a line at a time."""
+    yield "| " + " | ".join(columns) + " |"
+    yield "|---" * len(columns) + "|"
+    for row in rows:
+        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+        yield "| " + " | ".join(cells) + " |"
+
+
+def run(group, scores):
+    """Print a group's table as it is measured, and save it once it is whole."""
+    start, table = time.perf_counter(), ""
+    module = importlib.import_module(f"benchmarks.{group}")
+    print(f"\n## {module.__doc__.splitlines()[0]}\n")
+    for line in lines(module.COLUMNS, module.rows(scores) if group in SCORED else module.rows()):
+        print(line, flush=True)
+        table += line + "\n"
+    (RESULTS / f"{group}.md").write_text(table, encoding="utf-8")
+    print(f"\n({time.perf_counter() - start:.0f} s)")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)}; all by default")
-    groups = parser.parse_args().groups or GROUPS
-    if unknown := set(groups) - set(GROUPS):
+    for name, choices in (("tasks", TASKS), ("contenders", CONTENDERS)):
+        note = f"measure only these {name} again; the other rows keep their stored errors"
+        parser.add_argument(f"--{name}", nargs="*", choices=choices, default=choices, help=note)
+    args = parser.parse_args()
+    if unknown := set(args.groups) - set(GROUPS):
         parser.error(f"no group {unknown.pop()}")
-    for group in groups:
-        start = time.perf_counter()
-        module = importlib.import_module(f"benchmarks.{group}")
-        print(f"\n## {module.__doc__.splitlines()[0]}\n")
-        print("| " + " | ".join(module.COLUMNS) + " |\n" + "|---" * len(module.COLUMNS) + "|")
-        for row in module.rows():
-            cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
-            print("| " + " | ".join(cells) + " |", flush=True)
-        print(f"\n({time.perf_counter() - start:.0f} s)")
+    scores = Scores(args.tasks, args.contenders)
+    for group in args.groups or GROUPS:
+        try:
+            run(group, scores)
+        except ModuleNotFoundError as error:
+            print(f"\nSkipped: {error}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""Error at equal neurons, on the Loihi emulator"""
+"""Error at equal budgets and rates, on the Loihi emulator"""
 
 from . import accuracy
 
 COLUMNS = accuracy.COLUMNS
 
 
-def rows():
-    return accuracy.rows("loihi", accuracy.SEEDS[:3])
+def rows(scores):
+    return accuracy.rows(scores, "emulator")

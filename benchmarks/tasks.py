@@ -1,87 +1,148 @@
-"""The accuracy tasks, as one experiment that `sweep` runs for each contender and seed."""
+"""The accuracy tasks. Each writes a contender's network, runs it, and returns its error."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
+import nengo
 import numpy as np
 
 import ssp_nengo as ssp
 from ssp_nengo.analysis import angle_error, rms
-from ssp_nengo.experiments import Result
-from ssp_nengo.experiments.representation.binding import HOLD, SKIP, binding_error
 from ssp_nengo.experiments.running import LEAD_IN, STRIDE, Bench, as_read, settled
+from ssp_nengo.networks import Bind, HeadDirection, PathIntegrator, Population
 from ssp_nengo.recordings import generate_heading, generate_path
 
 from . import baselines
 
+HOLD, SKIP = 150, 70  # steps for which a fixed input is shown, and of those not scored
 TWO_TURNS = 4 * np.pi
+ONE_CORE = 1000  # neurons; nengo-loihi cannot split a stock recurrent ensemble
 
 
-def kernel(contender, neurons, backend, seed):
+class Trial(Bench):
+    """A bench for one contender, which gives a baseline the peak rate that ours has."""
+
+    def __init__(self, task, contender, backend, stress, seed):
+        super().__init__(backend, seed, stress)
+        self.task, self.contender, self.seed = TASKS[task], contender, seed
+
+    def write(self, space, *args):
+        """The contender's network."""
+        make = getattr(self.task, self.contender)
+        if self.contender != "ours":
+            make = partial(self._at_rate, make)
+        self.network = self.add(make, space, self.task.neurons, *args)
+        self.record("output", self.network.output)
+        return self.network
+
+    def _at_rate(self, make, space, n_neurons, *args, max_rate):
+        on_chip = self.backend == "loihi"
+        one_ring = on_chip and self.task.error is heading
+        network = make(space, min(n_neurons, ONE_CORE) if one_ring else n_neurons, *args)
+        for ensemble in network.all_ensembles:
+            # A chip's rates are coarse, so a spread of them does better there.
+            ensemble.max_rates = nengo.dists.Uniform(
+                max_rate / 2 if on_chip else max_rate, max_rate
+            )
+        return network
+
+    @property
+    def n_neurons(self):
+        """All that ran, with those that nengo-loihi added."""
+        return self.network.n_neurons + self.usage.get("loihi_added_neurons", 0)
+
+
+def _misses(trial, space, want, **inputs):
+    with trial:
+        network = trial.write(space)
+        for port, rows in inputs.items():
+            trial.feed(getattr(network, port), rows, HOLD)
+    return settled(trial.run(len(want) * HOLD)["output"], HOLD, SKIP) - want[:, None]
+
+
+def _integrate(trial, space, start, velocity, max_speed):
+    with trial:
+        network = trial.write(space, max_speed)
+        trial.cue(network.cue, space.encode(start))
+        trial.feed(network.velocity, np.pad(velocity, [(LEAD_IN, 0), (0, 0)]))
+    return trial.run(LEAD_IN + len(velocity))["output"][LEAD_IN // STRIDE :]
+
+
+def kernel(trial):
     """The RMS gap between the spiking and the noiseless similarity curves of angles."""
-    space = ssp.CyclicSSPSpace(1, 100, seed=seed)
-    make = {
-        "ours": ssp.networks.Population,
-        "ssp_encoders": baselines.ensemble,
-        "default": partial(baselines.ensemble, ssp_encoders=False),
-    }[contender]
-    ssps = space.encode(np.random.default_rng(seed).uniform(-np.pi, np.pi, (20, 1)))
-    with Bench(backend, seed) as bench:
-        network = make(space, neurons)
-        bench.feed(network.input, ssps, HOLD)
-        bench.record("output", network.output)
-    errors = settled(bench.run(len(ssps) * HOLD)["output"], HOLD, SKIP) - ssps[:, None]
-    return rms(errors @ ssp.networks.encoders(space, 90).T)
+    space = ssp.CyclicSSPSpace(1, 100, seed=trial.seed)
+    ssps = space.encode(np.random.default_rng(trial.seed).uniform(-np.pi, np.pi, (20, 1)))
+    return rms(_misses(trial, space, ssps, input=ssps) @ ssp.networks.encoders(space, 90).T)
 
 
-def bind(contender, neurons, backend, seed):
-    """The RMS length of the error in binding points of a plane, at d = 64."""
-    return binding_error(contender, ssp.RandomSSPSpace(2, 64, seed=seed), neurons, backend, seed)[0]
+def bind(make_space, trial):
+    """The RMS length of the error in binding random points."""
+    space = make_space(seed=trial.seed)
+    x, y = np.random.default_rng(trial.seed).uniform(-5, 5, (2, 12, space.domain_dim))
+    a, b, want = space.encode([x, y, x + y])
+    return rms(np.linalg.norm(_misses(trial, space, want, input_a=a, input_b=b), axis=-1))
 
 
-def bind_angles(contender, neurons, backend, seed):
-    """The same for angles, at d = 100."""
-    space = ssp.CyclicSSPSpace(1, 100, seed=seed)
-    return binding_error(contender, space, neurons, backend, seed)[0]
+def headings(trial):
+    """The true and the decoded heading in darkness, over 60 s, or 20 s on the emulator."""
+    space = ssp.CyclicSSPSpace(1, 100, seed=trial.seed)
+    turns = generate_heading(20 if trial.backend == "loihi" else 60, trial.seed)
+    output = _integrate(trial, space, turns.start, turns.velocity[:, None], TWO_TURNS)
+    return as_read(turns.heading), space.decode(output, threshold=0)[:, 0]
 
 
-def _integrate(make, space, start, velocity, backend, seed):
-    with Bench(backend, seed) as bench:
-        network = make()
-        bench.cue(network.cue, space.encode(start))
-        bench.feed(network.velocity, np.pad(velocity, [(LEAD_IN, 0), (0, 0)]))
-        bench.record("output", network.output)
-    return bench.run(LEAD_IN + len(velocity))["output"][LEAD_IN // STRIDE :]
+def heading(trial):
+    """RMS degrees. Where a dead network gives no heading, it is taken to give zero."""
+    truth, decoded = headings(trial)
+    return np.degrees(rms(angle_error(np.nan_to_num(decoded), truth)))
 
 
-def heading(contender, neurons, backend, seed):
-    """RMS degrees over generated turning in darkness: 60 s, or 20 s on the emulator."""
-    space = ssp.CyclicSSPSpace(1, 100, seed=seed)
-    turns = generate_heading(20 if backend == "loihi" else 60, seed)
-    # On a chip, the one stock ensemble must fit a core.
-    single = min(neurons, 1000) if backend == "loihi" else neurons
-    make = {
-        "ours": partial(ssp.networks.HeadDirection, space, neurons, TWO_TURNS),
-        "one_oscillator": partial(baselines.oscillators, space, single, TWO_TURNS, first_only=True),
-        "oscillator_bank": partial(baselines.oscillators, space, neurons, TWO_TURNS),
-    }[contender]
-    output = _integrate(make, space, turns.start, turns.velocity[:, None], backend, seed)
-    return np.degrees(rms(angle_error(space.decode(output)[:, 0], as_read(turns.heading))))
-
-
-def position(contender, neurons, backend, seed):
+def position(trial):
     """The mean distance from 20 s of foraging in a 2 x 2 box; hexagonal, d = 55."""
-    space = ssp.HexagonalSSPSpace(2, 55, length_scale=0.2, bounds=[(-1, 1)] * 2, seed=seed)
-    path = 1.8 * generate_path(20, seed).position
+    space = ssp.HexagonalSSPSpace(2, 55, length_scale=0.2, bounds=[(-1, 1)] * 2, seed=trial.seed)
+    path = 1.8 * generate_path(20, trial.seed).position
     velocity = np.diff(path, axis=0) / 0.001
-    kind = ssp.networks.PathIntegrator if contender == "ours" else baselines.oscillators
-    make = partial(kind, space, neurons, np.linalg.norm(velocity, axis=1).max())
-    output = _integrate(make, space, path[0], velocity, backend, seed)[::10]
-    # The best node of a grid, so that a baseline whose oscillators disagree still has an estimate.
-    grid = np.stack(np.meshgrid(*[np.linspace(-1, 1, 801)] * 2), axis=-1).reshape(-1, 2)
-    best = np.argmax(output.astype(np.float32) @ space.encode(grid).T.astype(np.float32), axis=1)
-    return space.distance(grid[best], as_read(path[1:])[::10]).mean()
+    output = _integrate(trial, space, path[0], velocity, np.linalg.norm(velocity, axis=1).max())
+    decoded = np.nan_to_num(space.decode(output[::10], threshold=0))
+    return space.distance(decoded, as_read(path[1:])[::10]).mean()
 
 
-def measure(*, task, contender, neurons, backend, seed):
-    """One contender's error on one task."""
-    return Result({"error": float(globals()[task](contender, neurons, backend, seed))})
+class Task(NamedTuple):
+    """An error to measure, its budget, the error at which a run is lost, and the contenders.
+
+    A run is lost at about half the error of no answer at all.
+    """
+
+    error: Callable
+    neurons: int
+    lost: float
+    ours: Callable
+    expert: Callable
+    nengo: Callable
+
+
+CONTENDERS = ("ours", "expert", "nengo")
+_BINDERS = partial(Bind, a="point", b="point"), baselines.expert_convolution, baselines.convolution
+_EXPERT_BANK = partial(baselines.oscillators, design=baselines.expert_cycle)
+TASKS = {
+    "kernel": Task(
+        kernel,
+        500,
+        0.15,
+        partial(Population, holds="point"),
+        baselines.expert_ensemble,
+        baselines.ensemble,
+    ),
+    "bind": Task(partial(bind, partial(ssp.RandomSSPSpace, 2, 64)), 6600, 0.5, *_BINDERS),
+    "bind_angles": Task(partial(bind, partial(ssp.CyclicSSPSpace, 1, 100)), 5100, 0.5, *_BINDERS),
+    "heading": Task(
+        heading,
+        2000,
+        52,
+        HeadDirection,
+        partial(_EXPERT_BANK, first_only=True),
+        partial(baselines.oscillators, first_only=True),
+    ),
+    "position": Task(position, 13500, 0.3, PathIntegrator, _EXPERT_BANK, baselines.oscillators),
+}
