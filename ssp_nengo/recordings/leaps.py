@@ -10,7 +10,7 @@ from .tracks import Signal
 
 LEAP = 10  # times both the usual speed and the speed next to it; a body cannot accelerate so
 RARE = 0.05  # of the runs
-FASTEST_TURN = 200.0  # rad/s, which no head reaches
+FASTEST_HEAD, FASTEST_TURN = 35.0, 200.0  # rad/s: of an animal, and of anything with a gyro
 MOST_ANIMALS = 8
 APART = 3  # times as far from each other as each moves between its own rows
 
@@ -26,8 +26,8 @@ class _Runs:
         self.lengths = np.diff(starts, append=len(values))
         intervals = np.maximum(self.times[1:] - times[starts[1:] - 1], usual_interval(times))
         speeds = self.apart(self.values[1:], self.values[:-1]) / intervals
-        usual = np.quantile(speeds, 0.5, method="lower") if len(speeds) else 0
-        floor = LEAP * np.maximum(np.pad(speeds, 1), usual)
+        self.usual = np.quantile(speeds, 0.5, method="lower") if len(speeds) else 0
+        floor = LEAP * np.maximum(np.pad(speeds, 1), self.usual)
         #: Steps that leap from the motion before them, and from the motion after them.
         self.away, self.back = speeds > floor[:-2], speeds > floor[2:]
 
@@ -40,10 +40,13 @@ class _Runs:
     def codes(self, beyond: float) -> np.ndarray:
         """Runs of any value that is somewhere reached by one leap and left by another.
 
-        Where there are only two values, no step is usual, and a leap is a step over `beyond`.
+        Where there are only two values, no step is usual, and a leap is a step over `beyond`, or
+        a turn there and back that no head could make.
         """
         if np.array_equal(self.values[2:], self.values[:-2]):
-            return np.abs(self.values - np.median(self.values.repeat(self.lengths))) > beyond
+            apart = np.abs(self.values - np.median(self.values.repeat(self.lengths)))
+            is_angle = self.period < np.inf and len(self.values) > 2
+            return apart > (0 if is_angle and self.usual > FASTEST_HEAD else beyond)
         codes = self.values[np.append(True, self.away) & np.append(self.back, True)]
         return np.isin(self.values, codes)
 

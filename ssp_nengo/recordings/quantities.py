@@ -276,6 +276,9 @@ def _wraps_at_half(signal: Signal) -> bool:
     """Whether an angle keeps within half a turn, and leaps from one end of it to the other."""
     rows = signal.tracked()
     times, angles = signal.times[rows], signal.values[rows]
-    adjacent = np.diff(times) < GAP * usual_interval(times)
-    leaps = np.abs(np.diff(angles))[adjacent] > 0.75 * np.pi
-    return bool(leaps.any() and np.ptp(angles) < 1.001 * np.pi and leaps.mean() < 0.5)
+    steps = np.abs(np.diff(angles))[np.diff(times) < GAP * usual_interval(times)]
+    leaps, moves = steps[steps > np.pi / 2], steps[(steps > 0) & (steps <= np.pi / 2)]
+    if not 0 < len(leaps) <= len(moves) or np.ptp(angles) > 1.001 * np.pi:
+        return False
+    # As wraps, the leaps must leave steps that are small, or like the others.
+    return bool(np.pi - np.median(leaps) < max(np.pi / 4, 1.5 * moves.max()))

@@ -177,11 +177,11 @@ class Source:
         ]
 
     def _animal_labels(self) -> Column | None:
-        """The column that says whose each row is. One that differs in most rows numbers rows."""
+        """The column that says whose each row is. One that differs in every row numbers rows."""
         found = [
             column
             for column in self.with_role("animal")
-            if column.clock is None and column.cells.nunique() <= column.length / 2
+            if column.clock is None and column.cells.nunique() < column.cells.count()
         ]
         return max(found, key=lambda column: column.cells.nunique(), default=None)
 

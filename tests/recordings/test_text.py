@@ -255,6 +255,18 @@ def test_an_orientation_that_wraps_every_half_turn(lowest):
     assert abs(read(text, period=360).velocity.sum() / 1000) < np.pi
 
 
+def test_coarse_half_turns_and_true_steps(rng):
+    coarse = read_heading({"orientation (deg)": (49 * np.arange(13) + 90) % 180 - 90}, rate=10)
+    assert np.degrees(coarse.heading[-1] - coarse.start) == pytest.approx(588)
+    for angles in (np.repeat([0, 180], 50), np.repeat([10, 120], 50) + rng.normal(size=100) / 9):
+        assert "half turn" not in said(read_heading({"hd (deg)": angles}, rate=10))
+
+
+def test_a_lost_code_in_a_still_heading():
+    angles = np.where(abs(TIME - 2) < 0.1, 0, 120)
+    np.testing.assert_allclose(read_heading({"t": TIME, "hd_deg": angles}).velocity, 0, atol=1e-9)
+
+
 def test_half_a_turn_of_a_true_heading_is_left_alone():
     angles = 2.9 + 0.2 * np.sin(3 * TIME)
     turns = read("t,hd (rad)\n" + rows(TIME, np.where(abs(TIME - 2) < 0.1, 0, angles)), smooth=0)
