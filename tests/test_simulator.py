@@ -398,3 +398,15 @@ def test_weights_can_be_changed_through_the_signals():
         encoders[:25] = 0
         sim.run(0.1)
     assert sim.data[probe][:, 25:].any() and not sim.data[probe][:, :25].any()
+
+
+def test_a_sum_that_nothing_reads_is_still_right_in_the_signals():
+    with nengo.networks.EnsembleArray(20, 3, neuron_type=nengo.LIFRate(), seed=0) as model:
+        nengo.Connection(nengo.Node([0.3, -0.5, 0.9]), model.input)
+    values = []
+    for kind in BOTH:
+        with kind(model, progress_bar=False) as sim:
+            sim.run(0.05)
+            values.append(sim.signals[sim.model.sig[model.output]["out"]].copy())
+    assert values[1].all()
+    np.testing.assert_allclose(*values)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 LANES = 8  # floats in a vector register, and in a cache line
-WIDTH = 10  # whole numbers in an assembled instruction
+WIDTH = 11  # whole numbers in an assembled instruction
 
-# The addresses of three cells with a fixed place; the first also stands for "none".
-BAD_CURRENT, BAD_VALUE, STRICT = 0, 1, 2
+# Cells with fixed addresses: two faults, whether a NaN is one, and the row from which the lines
+# that are `unread` run as well. Among operands, the address 0 stands for "none".
+BAD_CURRENT, BAD_VALUE, STRICT, SEEN_FROM = range(4)
 
 
 class Op(IntEnum):
@@ -57,6 +58,7 @@ class Line(NamedTuple):
     operands: tuple[Any, ...]
     strides: tuple[int, ...] = ()
     cost: float = 1  #: for each element, in units of one addition of vectors
+    unread: bool = False  #: whether only a look at the simulator's signals would find its result
 
     def part(self, start: int, stop: int) -> "Line":
         """The line for some of the elements."""

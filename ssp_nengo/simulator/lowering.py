@@ -14,6 +14,7 @@ from nengo.builder.neurons import SimNeurons
 from nengo.builder.probe import SimProbe
 from nengo.builder.processes import SimProcess
 from nengo.synapses import LinearFilter
+from nengo.utils.graphs import toposort
 
 from . import learning, neuron_types, operators
 from .instructions import LANES, Code, Line, Op, constants, elementwise
@@ -49,6 +50,8 @@ def lower(model: Model, graph: Graph, in_python: tuple[type, ...]) -> dict[Opera
     for op in fit:
         if type(op) is ops.Copy and op in code and not op.inc and op.src.readonly:
             _start_from(op, users[op.dst], graph, code)
+    for op in _unread(model, users, graph, code):
+        code[op] = [line._replace(unread=True) for line in code[op]]
     return code | {op: [] for op in graph if type(op) is SimProbe}
 
 
@@ -78,6 +81,20 @@ def _start_from(bias: ops.Copy, users: list[Operator], graph: Graph, code: dict)
             code[bias], code[op] = [], [code[op][0]._replace(operands=(y, bias.src, *rest))]
             graph[op] += [other for other in adders if other is not op]
             return
+
+
+def _unread(model: Model, users: dict, graph: Graph, code: dict) -> set[Operator]:
+    """The operators of sums that nothing reads, such as the unused output of an ensemble array."""
+    sums = {op.dst for op in code if type(op) is ops.Reset}
+    sums -= {model.sig[probe]["in"].base for probe in model.probes}
+    readers = {s: [op for op in users[s] if s in (x.base for x in op.reads)] for s in sums}
+    found: set[Operator] = set()
+    for op in reversed(toposort(graph)):
+        written = [signal.base for signal in op.sets + op.incs + op.updates]
+        only_sums = op in code and all(line.op is not Op.LEARN for line in code[op])
+        if only_sums and all(s in sums and found.issuperset(readers[s]) for s in written):
+            found.add(op)
+    return found
 
 
 def _copy(op: ops.Copy, dt: float) -> Code | None:

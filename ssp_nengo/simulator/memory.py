@@ -7,7 +7,7 @@ import numpy as np
 from nengo.builder import Signal
 from nengo.builder.signal import SignalDict
 
-from .instructions import LANES, STRICT, Line
+from .instructions import LANES, SEEN_FROM, Line
 
 OVERREAD = 64  # floats past the end of a vector that a kernel may load, and then ignore
 
@@ -38,7 +38,7 @@ class Memory:
     values: np.ndarray
 
     def __init__(self) -> None:
-        self._size = STRICT + 1
+        self._size = SEEN_FROM + 1
         self._places: dict[Any, int] = {}
         self._constants: dict[bytes, int] = {}
 

@@ -9,7 +9,16 @@ from nengo.builder import Model, Operator, Signal
 from nengo.builder.neurons import SimNeurons
 from nengo.builder.operator import Reset
 
-from .instructions import BAD_CURRENT, BAD_VALUE, LANES, STRICT, Op, constants, elementwise
+from .instructions import (
+    BAD_CURRENT,
+    BAD_VALUE,
+    LANES,
+    SEEN_FROM,
+    STRICT,
+    Op,
+    constants,
+    elementwise,
+)
 from .lowering import lower
 from .memory import Columns, Memory, Scratch
 from .operators import Seed, Step
@@ -116,6 +125,7 @@ class Program:
     def load(self, steps: np.ndarray) -> None:
         """Get ready for the steps that have these numbers."""
         self._done[0] = 0
+        self._cells[SEEN_FROM] = 0 if self._steps else len(steps) - 1
         self.tapes.load(steps)
 
     def run(self, n_steps: int) -> None:

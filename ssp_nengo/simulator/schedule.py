@@ -49,7 +49,7 @@ def lay_out(levels: Iterable[Code], memory: Memory) -> None:
             fixed = line.operands[len(line.strides) :]
             alike = tuple(x.tobytes() if isinstance(x, np.ndarray) else x for x in fixed)
             if line.strides and not any(isinstance(x, Signal) and x.size > 1 for x in fixed):
-                groups[line.op, number, alike].append(line)
+                groups[line.op, number, line.unread, alike].append(line)
     for key in sorted(groups, key=lambda key: -key[0]):
         lines = groups[key]
         for role in range(len(lines[0].strides) if len(lines) > 1 else 0):
@@ -61,8 +61,8 @@ def joined(level: Code, memory: Memory) -> Code:
     """A level with addresses, in which lines that carry on from one another are one."""
     result: Code = []
     for line in sorted(map(memory.resolved, level), key=lambda line: (line.op, line.operands[0])):
-        last = result[-1] if result else line
-        if last.op == line.op and last.strides and last.part(last.n, 0).operands == line.operands:
+        last = result[-1] if result else None
+        if last and last.strides and last.part(last.n, last.n + line.n) == line:
             result[-1] = last._replace(n=last.n + line.n)
         else:
             result.append(line)
@@ -71,7 +71,7 @@ def joined(level: Code, memory: Memory) -> Code:
 
 def cost(code: Code) -> float:
     """A guess at the time that lines take."""
-    return sum(line.n * line.cost for line in code)
+    return sum(line.n * line.cost for line in code if not line.unread)
 
 
 def divided(level: Code, n_parts: int) -> list[Code]:
@@ -79,7 +79,9 @@ def divided(level: Code, n_parts: int) -> list[Code]:
 
     So every element still gets the same sums in the same order, whatever the number of parts.
     """
-    starts, sizes, costs = np.array([(line.operands[0], line.n, line.cost) for line in level]).T
+    starts, sizes, costs = np.array(
+        [(x.operands[0], x.n, x.cost * (not x.unread)) for x in level]
+    ).T
     order = np.argsort(edges := np.append(starts, starts + sizes))
     slopes = np.cumsum(np.append(costs, -costs)[order])
     so_far = np.append(0, np.cumsum(slopes[:-1].clip(0) * np.diff(edges[order])))

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from . import machine
-from .instructions import WIDTH, Code
+from .instructions import WIDTH, Code, Line
 from .schedule import cost, divided
 
 # Costs, of which a core gets through about ten thousand in a microsecond:
@@ -29,6 +29,10 @@ def n_threads(stages: Stages) -> int:
     """How many threads a model can use, within Numba's limit for the process."""
     work = sum(cost(level) for stage in stages for level in stage)
     return max(1, min(int(work / THREAD_COST), vars(numba.config)["NUMBA_NUM_THREADS"]))
+
+
+def _assembled(line: Line) -> tuple[int, ...]:
+    return line.op, line.n, *line.operands, *(0,) * (WIDTH - 3 - len(line.operands)), line.unread
 
 
 class Plan:
@@ -55,8 +59,7 @@ class Plan:
                 phases[-1][0] += sorted(level, key=lambda line: not line.strides)
             self.bounds.append(len(phases))
         parts = [part for phase in phases for part in phase]
-        lines = [(line.op, line.n, *line.operands) for part in parts for line in part]
-        self.code = np.array([(*line, *(0,) * (WIDTH - len(line))) for line in lines], np.int64)
+        self.code = np.array([_assembled(line) for part in parts for line in part], np.int64)
         ends = np.array([0, *accumulate(map(len, parts))], np.int64)
         self.phases = np.lib.stride_tricks.sliding_window_view(ends, n_parts + 1)[::n_parts].copy()
 

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from ..compiling import cached
-from ..instructions import BAD_CURRENT, BAD_VALUE, Op
+from ..instructions import BAD_CURRENT, BAD_VALUE, SEEN_FROM, Op
 from . import matrices, neurons, vectors
 from .lanes import INTERNAL, OPTIONS, Floats, floats_at, increase, kernel, raise_to, read
 
@@ -47,7 +47,10 @@ def _neurons(m: Floats, op: int, n: int, y: int, x: int, a: int, b: int, c: int,
 @njit(**INTERNAL)
 def _run(m: Floats, code: np.ndarray, start: int, stop: int, row: int, spare: int) -> None:
     """Run some lines of `code`. Tapes are at their `row`, and memory from `spare` on is free."""
+    unseen = row < m[SEEN_FROM]
     for k in range(start, stop):
+        if unseen and code[k, 10]:
+            continue
         op, n, y, a, b = code[k, 0], code[k, 1], code[k, 2], code[k, 3], code[k, 4]
         c, d, e, f, g = code[k, 5], code[k, 6], code[k, 7], code[k, 8], code[k, 9]
         if op == Op.TALL:
