@@ -9,7 +9,7 @@ import pytest
 from nengo.processes import Piecewise
 
 import ssp_nengo as ssp
-from ssp_nengo.motifs.limits import LimitError, limit
+from ssp_nengo.motifs.limits import LimitError, LimitWarning, limit
 
 BACKENDS = {
     "compiled": lambda model: ssp.Simulator(model, progress_bar=False),
@@ -131,3 +131,10 @@ def test_the_port_is_smoothed_by_its_synapse(backend):
         pytest.raises(LimitError, match=f"{value:.4g} at t = 0.25"),
     ):
         sim.run(0.3)
+
+
+@everywhere
+def test_a_limit_that_does_not_stop_warns_once(backend):
+    with pytest.warns(LimitWarning, match="its speed is 2 at t = 0.15 s") as caught:
+        assert breach(limited({0: 2}, seconds=0.1, stop=False), backend) is None
+    assert len(caught) == 1

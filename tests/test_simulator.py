@@ -410,3 +410,12 @@ def test_a_sum_that_nothing_reads_is_still_right_in_the_signals():
             values.append(sim.signals[sim.model.sig[model.output]["out"]].copy())
     assert values[1].all()
     np.testing.assert_allclose(*values)
+
+
+def test_a_model_runs_with_no_home_folder(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setitem(nengo.rc["decoder_cache"], "enabled", "True")
+    monkeypatch.setitem(nengo.rc["decoder_cache"], "path", str(tmp_path / "file" / "cache"))
+    with ssp.Simulator(model := learner(RULES[0]), progress_bar=False) as sim:
+        sim.run(0.05)
+    assert sim.data[model.probes[-1]].any()

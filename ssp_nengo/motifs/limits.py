@@ -1,5 +1,6 @@
 """The one check that what reaches a port stays within what its network was made for."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,11 +16,16 @@ from ..simulator.operators import Watch
 Measure = Callable[[np.ndarray], np.ndarray]
 
 GLANCE = 0.5  # of a limit's `seconds`: the time between samples while all is well
+REPORTED = -1.0  # stands for the debt once a warning has been given
 ROUNDING = 1e-12  # debts that differ by less are equal
 
 
 class LimitError(ValueError):
     """A port has been out of range for too long, so the network's answer would be wrong."""
+
+
+class LimitWarning(UserWarning):
+    """The same, of a promise that the user chose to make. The run goes on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,7 @@ class _Rule:
     counts_time: bool
     synapse: float | None
     every: float
+    stop: bool
 
     def watch(self, x: Signal, model: Model) -> Watch:
         """The operator that holds the signal `x` to this rule."""
@@ -49,6 +56,8 @@ class _Rule:
     def _check(
         self, dt: float, stride: int, glance: int, steps: np.ndarray, samples: np.ndarray, debt: Any
     ) -> None:
+        if debt[0] == REPORTED:
+            return
         if not debt[0]:
             glanced = samples[-steps[0] % glance // stride :: glance // stride]
             values = self.measure(glanced) if len(glanced) else np.zeros(0)
@@ -63,10 +72,15 @@ class _Rule:
                 owed *= owed > ROUNDING
             if owed > self.most + ROUNDING:
                 side = f"above {self.high:.4g}" if value > self.high else f"below {self.low:.4g}"
-                raise LimitError(
+                message = (
                     f"{self.port}: its {self.what} is {value:.4g} at t = {step * dt:.6g} s, and "
                     f"has been {side} for too long; {self.remedy}"
                 )
+                if self.stop:
+                    raise LimitError(message)
+                debt[0] = REPORTED
+                warnings.warn(message, LimitWarning, stacklevel=1)
+                return
         debt[0] = owed
 
 
@@ -101,6 +115,7 @@ def limit(
     synapse: float | None = 0.01,
     every: float = 0.01,
     name: str | None = None,
+    stop: bool = True,
 ) -> Limit:
     r"""Stop the run with a `LimitError` if a measure of a port is out of range more than briefly.
 
@@ -133,6 +148,8 @@ def limit(
         that time, and the rest are not measured until then.
     name : str, optional
         The port's name in the error. By default, its network's label and its own.
+    stop : bool
+        If false, a breach is one `LimitWarning`. That is only for what the user has opted into.
 
     Returns
     -------
@@ -157,7 +174,7 @@ def limit(
     ends = np.cumsum([port.size_out for port in ports]).tolist()
     node = Limit(_unused, size_in=ends[-1], size_out=0, label=f"limit on {what}")
     node.rule = _Rule(
-        name, what, remedy, measure, low, high, most, allowance is None, synapse, every
+        name, what, remedy, measure, low, high, most, allowance is None, synapse, every, stop
     )
     if isinstance(port, nengo.Node):
         _Sightline(port, node, synapse=None)

@@ -107,7 +107,7 @@ class Watch(Plain):
 
     It is called as ``check(steps, samples, alert)``, where `alert` is an array of one number that
     it may change. It gets every `stride`-th step, but may be spared all but every `glance`-th
-    while that number is zero. Nothing in the model depends on it, so samples may be saved up.
+    unless that number is positive. Nothing in the model depends on it, so samples may be saved up.
     """
 
     def __init__(
@@ -132,7 +132,7 @@ class Watch(Plain):
         def watch() -> None:  # smooths only when it must, as each call to NumPy counts
             age = (step.item() - 1) % glance + 1
             rows[age - 1][:] = x
-            if age == glance or (age % stride == 0 and alert[0]):
+            if age == glance or (age % stride == 0 and alert[0] > 0):
                 sample = fading[-1 - age] * smooth + weights[-age:] @ recent[:age]
                 if age == glance:
                     smooth[:] = sample

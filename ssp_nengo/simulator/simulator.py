@@ -7,6 +7,7 @@ import nengo
 import numpy as np
 from nengo.builder import Model
 from nengo.builder.processes import SimProcess
+from nengo.cache import NoDecoderCache, get_default_decoder_cache
 from nengo.exceptions import SimulatorClosed
 from nengo.simulator import SimulationData
 from nengo.utils.numpy import maxint
@@ -15,6 +16,13 @@ from nengo.utils.progress import Progress, ProgressTracker
 from .operators import Step
 from .program import Program
 from .seeds import draws_seed, reference_rank
+
+
+def _decoder_cache() -> Any:
+    try:
+        return get_default_decoder_cache()
+    except OSError:  # there is no home folder
+        return NoDecoderCache()
 
 
 class _Data(SimulationData):
@@ -80,6 +88,7 @@ class Simulator(nengo.simulator.Simulator):
     ) -> None:
         self._program: Program | None = None
         self._like_optimized = optimize or vars(self).get("_like_optimized", False)
+        model = model or Model(float(dt), f"{network}, dt={dt:f}", _decoder_cache())
         super().__init__(network, dt, seed, model, progress_bar, optimize=False)
         self.optimize = optimize
 
