@@ -107,10 +107,10 @@ def kernel_trial(
         if stage == "rate":
             bench.model.config[nengo.Ensemble].neuron_type = nengo.LIFRate()
         if task == "represent":
-            network = bench.add(Population, space, neurons, holds="point")
+            network = bench.add(Population, space, neurons, holds="point", synapse=None)
             bench.feed(network.input, space.encode(points), hold)
         elif task == "bind":
-            network = bench.add(Bind, space, neurons, a="point", b="point")
+            network = bench.add(Bind, space, neurons, a="point", b="point", synapse=None)
             part = rng.uniform(-3, 3, points.shape)
             bench.feed(network.input_a, space.encode(part), hold)
             bench.feed(network.input_b, space.encode(points - part), hold)

@@ -30,7 +30,7 @@ def _from_spikes(
     """Similarity curves at single moments of a population's output, shaped (moments, offsets)."""
     points = np.random.default_rng(seed).uniform(-np.pi, np.pi, (N_POINTS, space.domain_dim))
     with Bench(backend, seed) as bench:
-        population = Population(space, neurons, holds="point")
+        population = Population(space, neurons, holds="point", synapse=None)
         bench.feed(population.input, space.encode(points), HOLD)
         bench.record("output", population.output)
     vectors = settled(bench.run(N_POINTS * HOLD)["output"], HOLD, SKIP)
