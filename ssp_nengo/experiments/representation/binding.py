@@ -8,6 +8,7 @@ import numpy as np
 
 from ... import checks
 from ...analysis import rms
+from ...motifs.wiring import FAST
 from ...networks import Bind
 from ...spaces import CyclicSSPSpace, RandomSSPSpace, SSPSpace
 from ..result import Result, experiment
@@ -25,7 +26,7 @@ def nengo_bind(space: SSPSpace, n_neurons: int, magnitude: float = 1.0) -> nengo
 
 
 CONTENDERS: dict[str, Callable[[SSPSpace, int], nengo.Network]] = {
-    "ours": partial(Bind, a="point", b="point"),
+    "ours": partial(Bind, a="point", b="point", synapse=None),
     "nengo_tuned": lambda space, n: nengo_bind(space, n, TUNED_MAGNITUDE),
     "nengo_default": nengo_bind,
 }
@@ -40,7 +41,9 @@ def binding_error(
         network = CONTENDERS[name](space, neurons)
         bench.feed(network.input_a, space.encode(x), HOLD)
         bench.feed(network.input_b, space.encode(y), HOLD)
-        bench.record("output", network.output)
+        filtered = nengo.Node(size_in=space.ssp_dim)
+        nengo.Connection(network.output, filtered, synapse=FAST)
+        bench.record("output", filtered)
     output = settled(bench.run(N_PAIRS * HOLD)["output"], HOLD, SKIP)
     return rms(np.linalg.norm(output - space.encode(x + y)[:, None], axis=-1)), bench.usage
 
@@ -55,6 +58,8 @@ def bind(
     seed: int = 0,
 ) -> Result:
     """Plot binding's error against neurons, beside Nengo's own network.
+
+    All are read alike: through the 5 ms synapse that a `Bind` has by default, and a 10 ms filter.
 
     Parameters
     ----------
