@@ -1,6 +1,7 @@
 import os
 from pathlib import Path
 
+import nengo
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -9,6 +10,8 @@ import ssp_nengo as ssp
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+nengo.rc["decoder_cache"]["enabled"] = "False"  # parallel tests would queue for its lock
 
 BOX = [(-4, 4)] * 2
 SPACES = {

@@ -6,6 +6,7 @@ import nengo
 import numpy as np
 
 import ssp_nengo as ssp
+from ssp_nengo.recordings import generate_heading, generate_path
 
 
 def simulate(make, hold, loihi=False, seed=0, dt=0.001, simulator=None, output="output", **inputs):
@@ -37,6 +38,16 @@ def error(got, want):
 
 def points_in(space, rng, n):
     return rng.uniform(*space.bounds.T, (n, space.domain_dim))
+
+
+def turns(seed, seconds):
+    """A rodent's angular velocity, a row for each 10 ms."""
+    return generate_heading(seconds, seed).velocity.reshape(-1, 10).mean(axis=1)
+
+
+def walk(seed, seconds):
+    """A forager's velocity, a row for each 10 ms."""
+    return np.diff(generate_path(seconds, seed).position[::10], axis=0) / 0.01
 
 
 def integrate(make, space, start, velocity, hold=0.01, **kwargs):

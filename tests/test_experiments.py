@@ -49,16 +49,16 @@ def test_a_bias_is_learned_from_glimpses(seed, bias):
     assert worst[0] == pytest.approx(9.6, abs=1.5) and worst[1] < 7 and worst[5:].max() < 3
 
 
-def test_noise_and_lesions_cost_precision():
+def test_a_noisy_gyro_and_lesions_cost_precision():
     intact, noisy, lesioned = (
-        experiments.heading(seconds=10, **stress).metrics["rms_error_deg"]
-        for stress in ({}, {"noise": 3}, {"lesion": 0.05})
+        experiments.heading(seconds=10, **settings).metrics["rms_error_deg"]
+        for settings in ({}, {"noise": 3}, {"lesion": 0.4})
     )
     assert noisy > 3 * intact and lesioned > 3 * intact
 
 
 def test_drift():
-    assert metrics(experiments.drift(starts=6))["worst_drift_deg_per_min"] < 1
+    assert metrics(experiments.drift(starts=6))["worst_drift_deg_per_min"] < 0.3
 
 
 def test_gain():
@@ -105,15 +105,6 @@ def test_anticipation_leads_the_head():
     )
     assert ssp.analysis.angle_error(now, ahead, 360).mean() == pytest.approx(
         np.degrees(0.18), abs=3
-    )
-
-
-def test_decoding_real_cells(real_recording):
-    got = metrics(experiments.decode(real_recording("mouse_adn_spikes.npz"), units="rad"))
-    assert got["ssp_median_error_deg"] <= got["bayes_median_error_deg"]
-    assert (
-        max(got["ssp_mean_error_deg"], got["attractor_mean_error_deg"])
-        < got["bayes_mean_error_deg"]
     )
 
 

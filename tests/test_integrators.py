@@ -5,21 +5,13 @@ from functools import partial
 import nengo
 import numpy as np
 import pytest
-from helpers import integrate, simulate
+from helpers import integrate, simulate, turns, walk
 from nengo.exceptions import BuildError
 
 import ssp_nengo as ssp
 from ssp_nengo.analysis import rms
+from ssp_nengo.motifs.limits import LimitError
 from ssp_nengo.networks import HeadDirection, PathIntegrator, Pose
-from ssp_nengo.recordings import generate_heading, generate_path
-
-
-def turns(seed, seconds):
-    return generate_heading(seconds, seed).velocity.reshape(-1, 10).mean(axis=1)
-
-
-def walk(seed, seconds):
-    return np.diff(generate_path(seconds, seed).position[::10], axis=0) / 0.01
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -27,7 +19,7 @@ def test_a_minute_in_darkness(angles, seed):
     errors, confidence = integrate(
         partial(HeadDirection, angles), angles, [seed], turns(seed, 60), seed=seed
     )
-    assert np.degrees(rms(errors)) < 2 and confidence.min() > 0.99
+    assert np.degrees(rms(errors)) < 1 and confidence.min() > 0.99
 
 
 def test_the_reference_simulator_runs_it_as_well(angles):
@@ -94,15 +86,16 @@ def test_settings_that_a_ring_cannot_work_with_are_refused(angles):
     with pytest.raises(BuildError, match="dt of at most 0.002"):
         simulate(partial(HeadDirection, angles), 0.1, dt=0.004, velocity=[0])
     with nengo.Network() as model:
-        with pytest.raises(ValueError, match="max_rate must be at least 50"):
-            HeadDirection(angles, max_rate=30)
+        with pytest.raises(ValueError, match="max_rate must be at least 15"):
+            HeadDirection(angles, max_rate=10)
         for make in (HeadDirection, PathIntegrator):
             with pytest.raises(ValueError, match="max_speed is .* times too high"):
                 make(angles, max_speed=150)
-        for kind in (nengo.AdaptiveLIF(), nengo.Izhikevich()):
-            model.config[nengo.Ensemble].neuron_type = kind
-            with pytest.raises(ValueError, match="neuron_type must be LIF"):
-                HeadDirection(angles)
+        model.config[nengo.Ensemble].neuron_type = nengo.LIF()
+        with pytest.raises(ValueError, match="cannot follow 12.6 rad/s; raise max_rate"):
+            HeadDirection(angles, max_rate=15)
+        with pytest.raises(ValueError, match="at most 1,000,000"):
+            HeadDirection(angles, 10**9)
 
 
 def test_two_angles_on_a_torus():
@@ -112,13 +105,33 @@ def test_two_angles_on_a_torus():
     assert np.degrees(rms(errors)) < 3 and confidence.mean() > 0.95
 
 
-@pytest.mark.parametrize("times", [1.5, 4, -15])
-def test_beyond_max_speed_it_lags_and_lives(angles, times):
-    velocity = np.repeat([0, 4.0 * times, 0], 100)
-    data = simulate(partial(HeadDirection, angles, max_speed=4), 0.01, velocity=velocity)
-    point, confidence = angles.match(data[500:])
-    assert 0.7 < np.unwrap(point[:, 0])[-1] / (4 * np.sign(times)) < abs(times)
-    assert confidence.min() > 0.9 and abs(point[0, 0]) < 0.03
+@pytest.mark.parametrize("loihi", [False, True])
+def test_a_brief_excess_of_speed_is_made_up(angles, loihi):
+    velocity = np.radians(np.repeat([1500, 0], [10, 30]))
+    errors, _ = integrate(partial(HeadDirection, angles), angles, [0], velocity, loihi=loihi)
+    assert abs(np.degrees(errors[-1])) < (8 if loihi else 1.5)
+
+
+@pytest.mark.parametrize(("times", "seconds"), [(1.5, 1), (-15, 0.05)])
+def test_a_lasting_or_great_excess_stops_the_run(angles, times, seconds):
+    with pytest.raises(LimitError, match="HeadDirection.velocity.*max_speed=4.*raise max_speed"):
+        simulate(partial(HeadDirection, angles, max_speed=4), seconds, velocity=[4 * times, 0])
+
+
+@pytest.mark.parametrize("velocity", [(20, 5), (0.045, 0), (100, -60)])
+def test_the_default_range_follows_the_space_and_bends_no_direction(velocity):
+    space = ssp.HexagonalSSPSpace(2, 25, length_scale=15, bounds=[(-50, 50)] * 2, seed=0)
+    seconds = min(20, round(40 / velocity[0], 1)) / (1 + (velocity[0] > 60))
+    rows = np.tile(velocity, (round(100 * seconds), 1))
+    errors, _ = integrate(partial(PathIntegrator, space), space, [0, 0], rows)
+    allowed = 0.1 if velocity[0] < 1 else 0.02
+    assert np.linalg.norm(errors[-1]) < allowed * seconds * np.linalg.norm(velocity)
+
+
+def test_the_slowest_turn_is_followed(angles):
+    speed = np.radians(0.2)
+    errors, _ = integrate(partial(HeadDirection, angles), angles, [1], np.full(3000, speed))
+    assert abs(errors[-200:].mean() - errors[:200].mean()) < 0.05 * 28 * speed
 
 
 def test_it_stays_within_its_budget_and_computes_in_neurons(angles):
@@ -126,7 +139,7 @@ def test_it_stays_within_its_budget_and_computes_in_neurons(angles):
         with nengo.Network():
             network = HeadDirection(angles, n)
         assert 0.95 * n < network.n_neurons <= n
-        assert not any(callable(node.output) for node in network.all_nodes)
+        assert not any(callable(node.output) and node.size_out for node in network.all_nodes)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -165,7 +165,7 @@ def test_heading_on_the_chip(seed):
     errors, confidence = integrate(
         partial(networks.HeadDirection, ANGLES), ANGLES, [seed], velocity, loihi=True
     )
-    assert np.degrees(rms(errors)) < 5 and confidence.mean() > 0.97
+    assert np.degrees(rms(errors)) < 2 and confidence.mean() > 0.97
 
 
 @pytest.mark.parametrize("max_speed", [1.0, 2.1])
@@ -267,16 +267,14 @@ def test_what_cannot_be_built_says_what_to_change(fill, message):
         ssp.loihi.Simulator(model)
 
 
-def test_cpu_designs_learning_and_high_rates_are_refused():
+def test_cpu_designs_and_learning_are_refused():
     with nengo.Network() as model:
         networks.Population(ANGLES)
     with pytest.raises(BuildError, match="inside `with ssp_nengo.loihi.Network"):
         ssp.loihi.Simulator(model)
     with ssp.loihi.Network():
-        with pytest.raises(ValueError, match="Loihi cannot learn"):
+        with pytest.raises(ValueError, match="learns cannot run on Loihi"):
             networks.HeadDirection(ANGLES, learning_rule_type=nengo.PES())
-        with pytest.raises(ValueError, match="max_rate must be at most 450"):
-            networks.HeadDirection(ANGLES, max_rate=480)
         pose = networks.Pose(PLANE, ssp.CyclicSSPSpace(1, 25, seed=0), 4000)
         with pytest.raises(ValueError, match="LandmarkMap cannot run on Loihi"):
             networks.LandmarkMap(pose, 3, 1.0)

@@ -14,6 +14,7 @@ from nengo.builder.operator import DotInc
 from nengo_loihi.builder.inputs import HostReceiveProcess, HostSendProcess
 from nengo_loihi.simulator import StepRunner
 
+from ..motifs.gate import SATURATING
 from ..simulator import Simulator
 from ..simulator.feeds import Play
 
@@ -121,6 +122,8 @@ class Runner(StepRunner):
             if queue and np.concatenate([x for _, x in queue]).max() * self.model.dt > 1.5:
                 del self._watched[sender]
                 block = next(block for block in self.model.blocks if synapse in block.synapses)
+                if SATURATING in block.label:
+                    continue
                 warnings.warn(
                     f"an input to {block.label} was clipped to its radius by t = {queue[-1][0]:g} "
                     "s; scale the input down, or raise the radius or max_speed",

@@ -4,11 +4,10 @@ from typing import Any
 
 import nengo
 import nengo_loihi
-from nengo_loihi.neurons import LoihiLIF
 
 from ..motifs.substrate import Target
 from .cores import fit_to_cores
-from .substrate import Loihi
+from .substrate import USUAL_NEURONS, Loihi
 
 
 class Network(nengo.Network):
@@ -21,7 +20,7 @@ class Network(nengo.Network):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         nengo_loihi.add_params(self)
-        self.config[nengo.Ensemble].neuron_type = LoihiLIF()
+        self.config[nengo.Ensemble].neuron_type = USUAL_NEURONS
         self.config[nengo.Ensemble].max_rates = nengo.dists.Uniform(100, 120)
         self.config[nengo.Ensemble].intercepts = nengo.dists.Uniform(-1, 0.5)
         self.config.configures(Target)

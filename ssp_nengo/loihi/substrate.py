@@ -1,16 +1,22 @@
 """How networks are wired on a Loihi chip."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import nengo
 import numpy as np
+from nengo_loihi.neurons import LoihiLIF, LoihiSpikingRectifiedLinear
 
-from ..motifs.cells import Cells, Kind
+from ..motifs.cells import Cells, Kind, neuron_type
 from ..motifs.substrate import COARSE, Substrate
+from ..motifs.trace import Trace
 from ..motifs.wiring import mapped
+from .trace import FAINTEST_COPY, ChipTrace
 
-FAINTEST_COPY = 0.8
+USUAL_NEURONS = LoihiLIF()
+# A core stores a weight for every pair of a ring's cells, and takes input from 4,096 at most.
+# With USUAL_RING a default compass fits 16 cores, and larger rings take RING_SHARE of their due.
+USUAL_RING, RING_SHARE, LARGEST_RING = 900, 0.59, 2800
 # A core counts weights in 255ths of its largest, and drops low bits where biases are large. With
 # one copy this much heavier, and gains an octave apart, the other weights are powers of two.
 HEAVY_COPY = 255 / 128
@@ -71,3 +77,13 @@ class Loihi(Substrate):
             f"{what} cannot run on Loihi: nengo-loihi computes PES errors, and what learned "
             f"connections feed, on the host; {instead}"
         )
+
+    trace: ClassVar[type[Trace]] = ChipTrace
+
+    def integrate_and_fire(self, ceiling: float) -> Kind:
+        """By default, the chip's neuron with no leak."""
+        kind = neuron_type()
+        return LoihiSpikingRectifiedLinear() if kind is USUAL_NEURONS else kind
+
+    def ring_size(self, n_neurons: int) -> int:
+        return min(n_neurons, int(np.clip(RING_SHARE * n_neurons, USUAL_RING, LARGEST_RING)))

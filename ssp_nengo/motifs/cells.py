@@ -1,6 +1,6 @@
 """Groups of neurons with chosen tuning, and decoders that allow for how spikes are noisy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import nengo
@@ -33,14 +33,24 @@ def n_samples(n_neurons: int) -> int:
     return int(np.clip(3 * n_neurons, 1500, 4000))
 
 
+class Group(nengo.Ensemble):
+    """An ensemble that knows the `Cells` that it was made from."""
+
+    cells = nengo.params.Parameter("cells", default=None, optional=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """The tuning of an ensemble: each neuron's current is ``gain * (encoder @ x) + bias``."""
+    """The tuning of an ensemble: each neuron's current is ``gain * (encoder @ x) + bias``.
+
+    `labels` has columns that describe the cells, such as their ``kind`` and ``preferred`` point.
+    """
 
     encoders: np.ndarray
     gain: np.ndarray
     bias: np.ndarray
     kind: Kind
+    labels: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def tuned(
@@ -63,7 +73,16 @@ class Cells:
             np.concatenate(arrays)[order]
             for arrays in zip(*((g.encoders, g.gain, g.bias) for g in groups))
         )
-        return cls(encoders, gain, bias, groups[0].kind)
+        labels = {
+            name: np.concatenate([group.labels[name] for group in groups])[order]
+            for name in groups[0].labels
+        }
+        return cls(encoders, gain, bias, groups[0].kind, labels)
+
+    def labelled(self, **labels: ArrayLike) -> "Cells":
+        """The same cells with more `labels`: a value for each cell, or one for all."""
+        columns = {name: np.broadcast_to(value, len(self)) for name, value in labels.items()}
+        return replace(self, labels=self.labels | columns)
 
     def __len__(self) -> int:
         return len(self.encoders)
@@ -108,9 +127,9 @@ class Cells:
         dual = _ridge(gram, scale * targets).T
         return np.hstack([dual @ rates / noise for rates, noise in map(whitened, blocks)])
 
-    def ensemble(self, x: np.ndarray, label: str) -> nengo.Ensemble:
+    def ensemble(self, x: np.ndarray, label: str) -> Group:
         """An ensemble of these cells in the open network; `x` are samples of its input."""
-        return nengo.Ensemble(
+        ensemble = Group(
             *self.encoders.shape,
             radius=1.0,
             encoders=self.encoders,
@@ -125,6 +144,8 @@ class Cells:
             n_eval_points=None,
             label=label,
         )
+        ensemble.cells = self
+        return ensemble
 
 
 def _ridge(gram: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -1,12 +1,14 @@
 """How a backend is wired. Each network has one definition, and asks its substrate for the rest."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import nengo
 import numpy as np
 
-from .cells import Cells, Kind
+from ..simulator.neurons import CappedIF
+from .cells import Cells, Kind, neuron_type
+from .trace import Trace
 
 FAST = 0.005  # s; the synapse between stages, which is also the one a chip puts on its inputs
 COARSE = 0.1  # of an input's range: the resolution that every substrate gives at no extra cost
@@ -70,6 +72,18 @@ class Substrate:
 
     def require_learning(self, what: str, instead: str) -> None:
         """Refuse `what` if its connections could not learn here, and suggest `instead`."""
+
+    #: How a ring's slow synapses are wired.
+    trace: ClassVar[type[Trace]] = Trace
+
+    def integrate_and_fire(self, ceiling: float) -> Kind:
+        """The neurons that the user's config names, or else ones with no leak and no lag."""
+        kind = neuron_type()
+        return CappedIF(ceiling) if kind is nengo.Ensemble.neuron_type.default else kind
+
+    def ring_size(self, n_neurons: int) -> int:
+        """How many of the `n_neurons` on offer one ring can use."""
+        return n_neurons
 
 
 class Target:

@@ -12,6 +12,7 @@ from .learning import LearnedConnection
 from .substrate import COARSE, substrate
 from .substrate import FAST as FAST
 
+MAX_NEURONS = 1_000_000  # in one network; that many take a few GB
 INHIBITION = 2.0  # twice the strongest drive
 
 
@@ -95,9 +96,13 @@ class TooFewNeurons(ValueError):
 
 
 def budget(n_neurons: int, least: int) -> int:
-    """`n_neurons`, if the network can be made from so few."""
+    """`n_neurons`, if the network can be made from so few and held in memory."""
     if checks.whole("n_neurons", n_neurons) < least:
         raise TooFewNeurons(least, n_neurons)
+    if n_neurons > MAX_NEURONS:
+        raise ValueError(
+            f"n_neurons must be at most {MAX_NEURONS:,} for one network, got {n_neurons:,}"
+        )
     return int(n_neurons)
 
 
@@ -131,10 +136,12 @@ def feed(
     substrate().feed(source, post, dims, gain, resolution)
 
 
-def inhibit(source: nengo.Node, ensembles: list[nengo.Ensemble]) -> None:
-    """Silence ensembles while a node is at 1."""
+def inhibit(
+    source: nengo.Node, ensembles: list[nengo.Ensemble], strength: float = INHIBITION
+) -> None:
+    """Silence ensembles while a node is at 1, by taking `strength` off their drive."""
     for ensemble in ensembles:
-        weights = np.full((ensemble.n_neurons, 1), -INHIBITION)
+        weights = np.full((ensemble.n_neurons, 1), -strength)
         nengo.Connection(source, ensemble.neurons, transform=weights, synapse=None)
 
 

@@ -8,29 +8,23 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..motifs.cells import MAX_RATE
-from ..motifs.harmonic_cells import HarmonicCells
-from ..motifs.ring.calibration import add_calibration
-from ..motifs.ring.cue_cells import add_cue_cells
-from ..motifs.ring.governor import governed, governor_size
-from ..motifs.ring.ring import Ring, check_speed, on_chip
-from ..motifs.wiring import FAST, SSPNetwork, budget, link, read
+from ..motifs.gate import Gate, gate_size
+from ..motifs.ring.cue import angle_cues
+from ..motifs.ring.learning import add_learning
+from ..motifs.ring.readout import Readout
+from ..motifs.ring.ring import Ring
+from ..motifs.ring.speed import USUAL_SPEED, check_speed, limit_speed
+from ..motifs.wiring import SSPNetwork, budget, mapped
 from ..spaces import SSPSpace
 
 # Shares of the budget that read cues and that write the output. The rest go to the rings.
-SHARES = {1: (0.1, 0.15), 2: (0.2, 0.35)}
-CUE_GROWTH, ENOUGH_CUE = 0.28, 200  # a small compass errs most in its cue, so that grows first
+SHARES = {1: (0.08, 0.14), 2: (0.17, 0.3)}
+CUE_GROWTH, ENOUGH_CUE = 0.2, 160  # a small compass errs most in its cue, so that grows first
+MOST_CUE = 1000  # cells; more read a cue no better
 NEURONS_PER_HARMONIC = 15  # in the output; a wide band takes more, up to MAX_OUTPUT_SHARE
-MAX_OUTPUT_SHARE = 0.45
+MAX_OUTPUT_SHARE = 0.35
 LEARNING_SHARE = 0.2
 MIN_NEURONS = {1: 120, 2: 1000}
-# A chip stores a weight for every pair of a ring's neurons. With a ring of CHIP_RING the default
-# network fits 16 cores, and larger ones take this part of their share. A core takes input from
-# 4,096 neurons at most.
-CHIP_RING, CHIP_SHARE, MAX_CHIP_RING = 1020, 0.68, 2800
-WIDE_BAND = 10  # above it the heading cells need a quieter input, and get a slower synapse
-CELL_DELAY = 0.0005  # s
-RING_NOISE = 0.009  # in the length of a ring's phasor, as the heading cells get it
-CHIP_LENGTHS = (0.03, 0.8)  # the noise on a chip, and the stretch of a ring that a cue pulls there
 
 
 class HeadDirection(SSPNetwork):
@@ -102,11 +96,9 @@ class HeadDirection(SSPNetwork):
         learns = learning_rule_type is not None
         if learns and not isinstance(learning_rule_type, nengo.PES):
             raise ValueError(f"learning_rule_type must be a nengo.PES, got {learning_rule_type!r}")
-        if learns and on_chip():
-            raise ValueError(
-                "learning_rule_type: Loihi cannot learn into an on-chip ring; leave it out"
-            )
-        max_speed = 2 * space.period if max_speed is None else max_speed
+        if learns:
+            self.substrate.require_learning("A compass that learns", "leave out learning_rule_type")
+        max_speed = USUAL_SPEED * space.period / (2 * np.pi) if max_speed is None else max_speed
         self.max_speed = checks.per_axis("max_speed", max_speed, n_axes)
         top_speeds = 2 * np.pi * self.max_speed / space.period
         check_speed(top_speeds)
@@ -114,46 +106,34 @@ class HeadDirection(SSPNetwork):
         n_neurons = budget(n_neurons, MIN_NEURONS[n_axes] * (4 if learns else 1))
         n_cue, n_out = (round(share * n_neurons) for share in SHARES[n_axes])
         n_cue = max(n_cue, min(round(CUE_GROWTH * (n_neurons - MIN_NEURONS[1])), ENOUGH_CUE))
+        n_cue, n_gate = min(n_cue, MOST_CUE), gate_size(n_neurons)
         n_out = max(
             n_out,
             min(NEURONS_PER_HARMONIC * len(space.spectrum), round(MAX_OUTPUT_SHARE * n_neurons)),
         )
-        n_governor = governor_size(n_neurons, n_axes)
         n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
-        n_ring = (n_neurons - n_cue - n_out - n_governor) // n_axes - n_learning
-        if on_chip():
-            most = np.clip(round(CHIP_SHARE * n_ring), CHIP_RING, MAX_CHIP_RING)
-            n_ring, n_cue = min(n_ring, int(most)), min(n_cue, 1000)
+        n_ring = (n_neurons - n_cue - n_out - n_gate) // n_axes - n_learning
 
-        relay = FAST if np.abs(space.harmonics).max() <= WIDE_BAND else 2.5 * FAST
-        delay = relay + CELL_DELAY + FAST + anticipation
         with self:
             self.velocity = self.port("velocity", n_axes)
             self.cue, self.output = self.port("cue"), self.port("output")
-            speed = governed(self.velocity, self.max_speed, n_governor, max_rate)
-            cues = add_cue_cells(space, self.cue, n_cue, max_rate)
-            lengths = CHIP_LENGTHS if on_chip() else (RING_NOISE,)
-            writer = HarmonicCells(space, space.period, n_out, max_rate, *lengths)
-            read(writer.ensemble, writer.decoders, self.phasor_port(self.output), FAST)
-            self.cells, self.preferred = writer.ensemble, writer.preferred
+            limit_speed(self.velocity, self.max_speed, "max_speed", norm=np.inf)
+            speed = mapped(self.velocity, np.diag(1 / self.max_speed), "speed")
+            cues = angle_cues(space, self.cue, n_cue, max_rate)
+            gate = Gate(self.cue, space.spectrum.analysis, n_gate, max_rate)
+            gate.guard(cue.ensemble for cue in cues)
             self.rings: list[Ring] = []
             self.learned: list[nengo.Connection] = []
-            for axis, top_speed in enumerate(top_speeds):
-                ring = Ring(n_ring, top_speed, max_rate, delay, f"ring {axis}")
+            for axis, (top_speed, cue) in enumerate(zip(top_speeds, cues)):
+                ring = Ring(n_ring, top_speed, max_rate, f"ring {axis}")
                 ring.turn_by(speed[axis])
-                link(
-                    ring.ensemble,
-                    ring.design.phasor,
-                    self.cells,
-                    slice(2 * axis, 2 * axis + 2),
-                    FAST,
-                )
-                cue, decoders = cues[axis]
-                heard = cue.ensemble, decoders
                 if learns:
                     settings = top_speed, learning_rule_type, learn, n_learning, max_rate
-                    self.learned.append(add_calibration(ring, heard, speed[axis], *settings))
+                    self.learned.append(add_learning(ring, cue, gate, speed[axis], *settings))
                 else:
-                    ring.cue_from_cells(*heard)
-                    ring.brake_by(cue.ensemble, cue.strength)
+                    ring.cue_by(*cue)
                 self.rings.append(ring)
+            readout = Readout(
+                space, self.rings, n_out, max_rate, self.phasor_port(self.output), anticipation
+            )
+            self.cells, self.preferred = readout.ensemble, readout.preferred

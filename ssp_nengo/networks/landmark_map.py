@@ -110,7 +110,7 @@ class LandmarkMap(SSPNetwork):
             cells = add_part(
                 part, "rotate", world_offset, self._range * np.array(quarter_turns), FAST
             )
-            link(ring.ensemble, ring.design.phasor, cells, slice(0, 2), 2 * FAST)
+            link(ring.ensemble, ring.design.ahead(2 * FAST), cells, slice(0, 2), 2 * FAST)
             feed(scaled[axis], cells, slice(2, 3))
         return world_offset
 

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..motifs.cells import MAX_RATE, neuron_type
-from ..motifs.products import RADIUS, phase
-from ..motifs.ring.ring import Ring, read_rings
-from ..motifs.ring.ring_design import MIN_NEURONS
-from ..motifs.wiring import SSPNetwork, budget, feed, inhibit, mapped
+from ..motifs.cells import MAX_RATE
+from ..motifs.products import RADIUS
+from ..motifs.ring.bank import add_bank, least_for_bank
+from ..motifs.ring.cue import STRONGEST
+from ..motifs.wiring import SSPNetwork, budget, inhibit
 from ..spaces import SSPSpace
 
 NEURONS_PER_FREQUENCY = 150  # the default
-GATE_SHARE = 0.25
+SHUT = 20.0  # drives by which the gate inhibits: more than the largest coefficient gives
+UNITARY_GAIN = 1.5  # a general vector has weak coefficients, which must load in time too
 
 
 class Memory(SSPNetwork):
@@ -61,21 +62,16 @@ class Memory(SSPNetwork):
             self.output = self.port("output", size)
             self.gate = self.port("gate", 1)
             analysis, shares, target = self.coefficients(self.output, holds == "point")
-            least = int(np.ceil(MIN_NEURONS / (1 - GATE_SHARE))) * len(shares)
-            each = budget(
-                NEURONS_PER_FREQUENCY * len(shares) if n_neurons is None else n_neurons, least
-            ) // len(shares)
-            part = phase(int(GATE_SHARE * each), max_rate, neuron_type())
-            source = mapped(
-                self.input, analysis / (1 if holds == "point" else RADIUS), "phasors in"
+            n_neurons = NEURONS_PER_FREQUENCY * len(shares) if n_neurons is None else n_neurons
+            budget(n_neurons, least_for_bank(len(shares)))
+            gain, largest = (1, STRONGEST) if holds == "point" else (UNITARY_GAIN, RADIUS)
+            self.rings, cues = add_bank(
+                self.input,
+                gain * analysis,
+                gain * largest,
+                target,
+                np.zeros(len(shares)),
+                n_neurons,
+                max_rate,
             )
-            self.rings = []
-            for k in range(len(shares)):
-                door = part.cells.ensemble(part.samples, f"gate {k}")
-                feed(source[2 * k : 2 * k + 2], door)
-                inhibit(self.gate, [door])
-                ring = Ring(each - len(part.cells), 0, max_rate, 0, f"ring {k}")
-                ring.cue_from_cells(door, part.decoders[:2])
-                ring.brake_by(door, part.decoders[2:])
-                self.rings.append(ring)
-            read_rings(self.rings, target)
+            inhibit(self.gate, cues, SHUT)

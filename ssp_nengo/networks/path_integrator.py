@@ -7,16 +7,15 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..motifs.cells import MAX_RATE
-from ..motifs.ring.governor import governed, governor_size
-from ..motifs.ring.ring import Ring, check_speed, read_rings, start_at_origin
-from ..motifs.ring.ring_design import MIN_NEURONS
+from ..motifs.ring.bank import add_bank, least_for_bank
+from ..motifs.ring.cue import STRONGEST
+from ..motifs.ring.speed import USUAL_SPEED, check_speed, limit_speed
 from ..motifs.wiring import SSPNetwork, budget, mapped
 from ..spaces import SSPSpace
 
 NEURONS_PER_FREQUENCY = 300  # the default
 SPEED_STEP = np.sqrt(2)  # rings whose top speeds are within this factor share one design
 MAX_STEPS = 6  # slower rings gain nothing from a design of their own
-CUE_HEADROOM = 2  # a chip clips inputs at 1, and an early cue adds to the kick that starts a ring
 
 
 class PathIntegrator(SSPNetwork):
@@ -54,21 +53,19 @@ class PathIntegrator(SSPNetwork):
         self,
         space: SSPSpace,
         n_neurons: int | None = None,
-        max_speed: ArrayLike = 1.0,
+        max_speed: ArrayLike | None = None,
         *,
         max_rate: float = MAX_RATE,
         label: str = "PathIntegrator",
         **kwargs: Any,
     ) -> None:
         super().__init__(space, label, **kwargs)
-        self.max_speed = checks.per_axis("max_speed", max_speed, space.domain_dim)
         spectrum, n_rings = space.spectrum, len(space.spectrum)
+        if max_speed is None:
+            max_speed = USUAL_SPEED / np.abs(spectrum.frequencies).max(axis=0)
+        self.max_speed = checks.per_axis("max_speed", max_speed, space.domain_dim)
         n_neurons = NEURONS_PER_FREQUENCY * n_rings if n_neurons is None else n_neurons
-        budget(
-            n_neurons,
-            MIN_NEURONS * n_rings + governor_size(MIN_NEURONS * n_rings, space.domain_dim),
-        )
-        n_governor = governor_size(n_neurons, space.domain_dim)
+        budget(n_neurons, least_for_bank(n_rings))
 
         rates = spectrum.frequencies * self.max_speed
         fastest = np.linalg.norm(rates, axis=1)
@@ -78,18 +75,11 @@ class PathIntegrator(SSPNetwork):
         with self:
             self.velocity = self.port("velocity", space.domain_dim)
             self.cue, self.output = self.port("cue"), self.port("output")
-            velocity = governed(self.velocity, self.max_speed, n_governor, max_rate)
-            speeds = mapped(velocity, rates / top_speeds[:, None], "ring speeds")
-            cues = mapped(self.cue, spectrum.analysis / CUE_HEADROOM, "phasors in")
-            phasors = self.phasor_port(self.output)
-            start_at_origin(cues, 1 / CUE_HEADROOM)
-            self.rings = []
-            for k, top_speed in enumerate(top_speeds):
-                ring = Ring(
-                    (n_neurons - n_governor) // n_rings, top_speed, max_rate, 0, f"ring {k}"
-                )
-                pair = slice(2 * k, 2 * k + 2)
+            limit_speed(self.velocity, self.max_speed, "max_speed")
+            speeds = mapped(self.velocity, spectrum.frequencies / top_speeds[:, None], "speeds")
+            target = self.phasor_port(self.output)
+            self.rings, _ = add_bank(
+                self.cue, spectrum.analysis, STRONGEST, target, top_speeds, n_neurons, max_rate
+            )
+            for k, ring in enumerate(self.rings):
                 ring.turn_by(speeds[k])
-                ring.cue_from_node(cues[pair], CUE_HEADROOM)
-                self.rings.append(ring)
-            read_rings(self.rings, phasors)

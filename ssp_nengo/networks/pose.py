@@ -3,20 +3,19 @@
 from typing import Any
 
 import nengo
+import numpy as np
 
 from .. import checks
-from ..motifs.cells import MAX_RATE, neuron_type
-from ..motifs.products import add_part, scalar_times_circle
-from ..motifs.ring.ring import on_chip
-from ..motifs.wiring import FAST, SSPNetwork, budget, feed, link, mapped
+from ..motifs.cells import MAX_RATE
+from ..motifs.ring.speed import limit_speed
+from ..motifs.ring.steering import add_steering
+from ..motifs.wiring import FAST, SSPNetwork, budget, mapped, read
 from ..spaces import ProductSSPSpace, SSPSpace
 from .bind import Bind
 from .head_direction import HeadDirection
 from .path_integrator import PathIntegrator
 
 SHARES = {"compass": 0.16, "steering": 0.06, "binding": 0.22}  # the rest integrate position
-CHIP_STEERING_RATE = 120.0  # Hz; faster cells' weights would be too small for the rings to hold
-SPEED_COPIES = 4  # on a chip; the ripple of a single one would flatten the response to high speeds
 
 
 class Pose(SSPNetwork):
@@ -79,13 +78,10 @@ class Pose(SSPNetwork):
             )
             nengo.Connection(self.turn, self.compass.velocity, synapse=None)
 
-            rate = min(max_rate, CHIP_STEERING_RATE) if on_chip() else max_rate
-            part = scalar_times_circle(sizes["steering"], rate, neuron_type())
-            steering = add_part(part, "steering", self.integrator.velocity, max_speed, FAST)
-            (ring,) = self.compass.rings
-            link(ring.ensemble, ring.design.phasor, steering, slice(0, 2), FAST)
+            limit_speed(self.speed, np.array([max_speed]), "max_speed")
             speed = mapped(self.speed, [[1 / max_speed]], "scaled speed")
-            feed(speed, steering, slice(2, 3), resolution=0.1 / SPEED_COPIES)
+            steering, velocity = add_steering(self.compass.rings[0], speed, sizes["steering"])
+            read(steering, max_speed * velocity, self.integrator.velocity, FAST)
 
             bind = Bind(
                 self.space,

@@ -5,7 +5,7 @@ from typing import Any
 import nengo
 import numpy as np
 
-from ...motifs.ring.ring import FASTEST
+from ...motifs.ring.tuning import FASTEST
 from ...networks import HeadDirection
 from ...recordings.tracks import DT
 from ...spaces import CyclicSSPSpace

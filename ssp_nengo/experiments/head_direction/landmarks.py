@@ -15,7 +15,8 @@ from .compass import TWO_TURNS, add_compass, add_glimpses, angle_space, run_moti
 
 SLOT = 50  # steps for which each row of cues is shown
 HOME, TRIAL = 8, 12  # slots: a cue back to the start and a rest, then the trial
-STRENGTHS = np.array([0.05, 0.1, 0.15, 0.2, 0.3, 0.4])
+PULSE = 2  # slots for which a weak cue is shown; the gate takes up to 20 ms to let it in
+STRENGTHS = np.array([0.1, 0.15, 0.2, 0.25, 0.3, 0.4])
 JUMPS = np.radians([30, 60, 90, 120, 150, 180])
 CONFLICTS = np.radians(np.arange(0, 181, 15))
 RIVAL = 0.8  # the strength of the second of two cues
@@ -27,7 +28,7 @@ RESET_WITHIN = np.radians(3)
 def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Result:
     """Pull, reset and confuse a compass with landmarks.
 
-    Weak cues are shown for 50 ms, then strong ones, and then two that conflict.
+    Weak cues are shown for 0.1 s, then strong ones, and then two that conflict.
 
     Returns
     -------
@@ -53,7 +54,7 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
     rows = np.zeros((len(vectors), HOME + TRIAL, space.ssp_dim))
     rows[:, : HOME - 2] = at(np.zeros(1))
     rows[:, HOME : HOME + 8] = vectors[:, None]
-    rows[: len(STRENGTHS), HOME + 1 :] = 0
+    rows[: len(STRENGTHS), HOME + PULSE :] = 0
     with Bench(backend, seed) as bench:
         compass = HeadDirection(space, neurons)
         bench.feed(compass.cue, rows.reshape(-1, space.ssp_dim), hold=SLOT)
@@ -66,7 +67,7 @@ def cues(*, neurons: int = 2000, backend: str = "compiled", seed: int = 0) -> Re
     left = np.abs(angle_error(resets, JUMPS[:, None]))
     pulled, settled = (part[:, -10:].mean(axis=1) for part in (pulls, conflicts))
     # The offset from the cue shrinks at the rate times its sine.
-    rate = np.log(np.tan(PULL_FROM / 2) / np.tan((PULL_FROM - pulled) / 2)) / (SLOT * DT)
+    rate = np.log(np.tan(PULL_FROM / 2) / np.tan((PULL_FROM - pulled) / 2)) / (PULSE * SLOT * DT)
     metrics = {
         "pull_per_s_per_unit_strength": rate @ STRENGTHS / (STRENGTHS @ STRENGTHS),
         "slowest_reset_s": time[np.any(left > RESET_WITHIN, axis=0)].max() + STRIDE * DT,

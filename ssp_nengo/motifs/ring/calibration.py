@@ -1,111 +1,100 @@
-"""Recalibrating a compass's sense of turning against its cues, with Nengo's PES rule."""
+"""The one thing about a ring that is measured: sigma, the step of a shifter's spike.
 
-import nengo
+Its size sets the gain. Its angle tilts the step inwards, which shortens the phasor and so makes up
+for the shifters' bump growing wider, and their ``P`` shorter, with speed.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
-from ..cells import Cells, neuron_type
-from ..tiling import lattice, phasors, scatter
-from ..wiring import FAST, feed, link, read
-from .ring import Ring
+from ...simulator.neurons import CappedIF
+from ..cells import Kind
+from ..trace import PHASOR, STEP
+from .design import DRIFT, N_SEEN, Design, design
+from .tuning import Tuning
 
-SHARES = (0.55, 0.2, 0.25)  # of its neurons: comparing, resetting, and sensing the speed
-PULL = 22.0  # 1/s, at which a unit cue turns the ring towards itself
-NEAR = np.radians(30)  # a cue within it of the state only turns it; further ones reset it
-SLOWEST = 0.01  # speed cells are silent below this, so what they learn cannot cause drift at rest
-CUE_LAG = 0.002  # s by which cue cells trail a moving cue; unmatched, it would be learned as a gain
-SIDEWAYS, COMPARATOR_THRESHOLD = (
-    0.3,
-    0.58,
-)  # the cue's part of the drive; the least noisy of those tried
-N_TONIC = 10
-# PES moves its output by the learning rate times the mean squared firing rate, a second. Here,
-# and at Nengo's default rate, a cue that corrects by 1 degree teaches a bias of 0.1 deg/s.
-TONIC_RATE = 1000**0.5
-PAUSE_TAU, PAUSE_ABOVE = 0.1, 0.04  # tonic cells start after 0.3 s, and pause about as long
+SPEEDS = np.array([0.08, 0.2, 0.4, 0.8])  # of the top speed
+WEIGHTS = np.array([0.7, 1, 1, 0.5])  # of their errors; most turning is done at middling speeds
+SETTLE = 350  # steps
+# By whether spikes are simulated: the most holding cells, and the rad turned at the top speed.
+TRIALS = {False: (150, 0.0), True: (800, 24.0)}
+SHORTEST, LONGEST = 0.15, 3.0  # s of a trial
+CHORD = 0.4  # steps; a straight step leaves the circle by half of itself, and feedback hides some
+WORST = 0.15  # the mean error in speed beyond which neurons are refused
 
 
-def add_calibration(
-    ring: Ring,
-    cue: tuple[nengo.Ensemble, np.ndarray],
-    speed: nengo.Node,
-    top_speed: float,
-    rule: nengo.PES,
-    learn: str,
-    n_neurons: int,
-    max_rate: float,
-) -> nengo.Connection:
-    """Join the cue cells to the ring in a way that also teaches. Returns the learned connection.
+class _MeanRate(CappedIF):
+    """Those neurons follow their mean rate exactly, so a trial can do without their noise."""
 
-    A nearby cue acts only by turning the ring, in proportion to the sine of the mismatch. That
-    turn is zero on average just when the speed is sensed rightly, so it serves as the error.
-    """
-    n_compare, n_reset, n_speed = (int(share * n_neurons) for share in SHARES)
-    kind, state = neuron_type(), ring.design.state
+    spiking = False
 
-    turn = nengo.Node(size_in=1, label="corrective turn")
-    comparator, mismatch = _add_comparator(n_compare, max_rate)
-    read(comparator, PULL / top_speed * mismatch, turn, FAST)
-    link(*cue, comparator, slice(0, 2), FAST)
-    link(ring.ensemble, state, comparator, slice(2, 4), FAST + CUE_LAG)
-
-    # Driven by the cue and inhibited by the state, these fire only for a cue that is far off.
-    directions = phasors(2 * np.pi * lattice(n_reset, 1))
-    encoders = np.hstack([directions, -directions / 2])
-    threshold = abs(np.exp(1j * NEAR) - 0.5)
-    cells = Cells.tuned(encoders / 1.5, threshold / 1.5, max_rate, kind)
-    x = phasors(2 * np.pi * scatter(2000, 2))
-    far = (x[:, :2] * x[:, 2:]).sum(axis=1, keepdims=True) < np.cos(NEAR)
-    reset = cells.ensemble(x, "far cue")
-    link(*cue, reset, slice(0, 2), FAST)
-    link(ring.ensemble, state, reset, slice(2, 4), FAST + CUE_LAG)
-    ring.cue_from_cells(reset, cells.decoders(x, x[:, :2] * far))
-
-    if learn == "gain":
-        sensor = _add_speed_cells(speed, n_speed, max_rate)
-    else:
-        sensor = _add_tonic_cells(reset, cells.decoders(x, far * 1.0))
-    extra = nengo.Node(size_in=1, label="extra speed")
-    learned = nengo.Connection(
-        sensor, extra, transform=[[0.0]], synapse=None, learning_rule_type=rule
-    )
-    nengo.Connection(turn, learned.learning_rule, transform=-1, synapse=None)
-    nengo.Connection(turn, extra, synapse=None)
-    ring.turn_by(extra)
-    return learned
+    def step(self, dt: float, J: np.ndarray, output: np.ndarray, voltage: np.ndarray) -> None:
+        J.clip(0, self.ceiling, out=output)
 
 
-def _add_comparator(n_neurons: int, max_rate: float) -> tuple[nengo.Ensemble, np.ndarray]:
-    """Cells that see a cue's phasor and the state's, and decoders of the cue's sideways part.
-
-    They come in twins that prefer the cue on either side, and so cancel exactly in darkness.
-    """
-    ahead = np.exp(2j * np.pi * lattice(n_neurons // 2, 1))
-    twins = [np.hstack([side * SIDEWAYS * ahead, (1 - SIDEWAYS) * ahead]) for side in (1j, -1j)]
-    cells = Cells.tuned(np.vstack(twins).view(float), COMPARATOR_THRESHOLD, max_rate, neuron_type())
-    cube = scatter(2000, 3)
-    state = np.exp(2j * np.pi * cube[:, 0])
-    cue = cube[:, 1] * np.exp(2j * (cube[:, 2] - 0.5))
-    x = np.column_stack([cue * state, state]).view(float)
-    own = cells.decoders(x, cue.imag[:, None]).reshape(2, -1)
-    return cells.ensemble(x, "mismatch"), np.outer([1, -1], own[0] - own[1]).reshape(1, -1) / 2
-
-
-def _add_speed_cells(speed: nengo.Node, n_neurons: int, max_rate: float) -> nengo.Ensemble:
-    thresholds = np.geomspace(SLOWEST, 0.8, n_neurons // 2)
-    encoders = np.repeat([[1.0], [-1.0]], len(thresholds), axis=0)
-    cells = Cells.tuned(encoders, np.tile(thresholds, 2), max_rate, neuron_type())
-    sensor = cells.ensemble(np.linspace(-1, 1, 201)[:, None], "speed cells")
-    feed(speed, sensor)
-    return sensor
+def turn(
+    ring: Design, kind: Kind, speeds: np.ndarray, n_steps: int, extrapolation: float
+) -> np.ndarray:
+    """The phasor at each step, shaped (n_steps, len(speeds)), from the ring's equations alone."""
+    cells, h = ring.cells, STEP / ring.tuning.tau
+    weights, decoders = cells.weights.T.copy(), np.zeros((len(cells), N_SEEN))
+    decoders[:, :4], decoders[:, DRIFT] = ring.recurrent.T, -ring.held[:2].T
+    spikes = np.zeros(len(speeds) * len(cells))
+    state = kind.make_state(len(spikes), rng=np.random.RandomState(0))
+    seen, inputs = np.zeros((2, len(speeds), N_SEEN))
+    seen[:, 0], inputs[:, 2], inputs[:, 3] = 1, 1, speeds
+    path, last = np.empty((n_steps, len(speeds), 2)), np.zeros(2)
+    for phasor in path:
+        kind.step(STEP, (seen @ weights + cells.bias).ravel(), spikes, **state)
+        inputs[:, 4:] = seen[:, :4]
+        change = h * (spikes.reshape(len(speeds), -1) @ decoders + inputs - seen)
+        seen += change
+        seen[:, PHASOR] += extrapolation * (change[:, PHASOR] - last)
+        last, phasor[:] = change[:, PHASOR], seen[:, PHASOR]
+    return path.view(complex)[..., 0]
 
 
-def _add_tonic_cells(reset: nengo.Ensemble, far: np.ndarray) -> nengo.Ensemble:
-    """Cells that fire steadily, so what they learn is a constant.
+def speed_errors(ring: Design, kind: Kind, seconds: float, extrapolation: float) -> np.ndarray:
+    """The part by which the ring turns too fast at each of `SPEEDS`."""
+    path = turn(ring, kind, SPEEDS, SETTLE + round(seconds / STEP), extrapolation)[SETTLE:]
+    slopes = np.polyfit(STEP * np.arange(len(path)), np.unwrap(np.angle(path), axis=0), 1)[0]
+    return slopes / (SPEEDS * ring.tuning.top_speed) - 1
 
-    They pause at the start and after a reset, as a bias did not cause those corrections.
-    """
-    cells = Cells.tuned(np.ones((N_TONIC, 1)), 1 - PAUSE_ABOVE, TONIC_RATE, neuron_type())
-    tonic = cells.ensemble(np.linspace(0, 1, 201)[:, None], "tonic cells")
-    nengo.Connection(nengo.Node(1, label="drive"), tonic, synapse=PAUSE_TAU)
-    link(reset, -far, tonic, slice(1), PAUSE_TAU)
-    return tonic
+
+@lru_cache(maxsize=64)
+def calibrated(tuning: Tuning, extrapolation: float) -> Design:
+    """The design whose step makes it turn most truly, from two trials of a sound ring."""
+    if not tuning.top_speed:
+        return design(tuning)
+    kind = getattr(tuning.kind, "base_type", tuning.kind)
+    kind = _MeanRate(kind.ceiling) if isinstance(kind, CappedIF) else kind
+    most, angle = TRIALS[kind.spiking]
+    seconds = np.clip(angle / tuning.top_speed, SHORTEST, LONGEST)
+    shrink = min(1, most / tuning.holding.size)
+    smaller = {
+        name: (group := getattr(tuning, name))._replace(size=int(shrink * group.size))
+        for name in ("holding", "shifting", "normalising")
+    }
+    model = replace(tuning, **smaller)
+
+    def fitted(errors: np.ndarray, slope: np.ndarray) -> np.ndarray:
+        basis = np.column_stack([1 + errors, slope]) * WEIGHTS[:, None]
+        return np.linalg.lstsq(basis, -errors * WEIGHTS)[0]
+
+    # A tilt speeds the ring up by a small multiple of tau * omega, which the second trial finds.
+    slope = tuning.tau * tuning.top_speed * SPEEDS
+    upright = speed_errors(design(model), kind, seconds, extrapolation)
+    trial = fitted(upright, 2 * slope)[1]
+    tilted = speed_errors(design(model, 1 + 1j * trial), kind, seconds, extrapolation)
+    slope *= np.clip((tilted - upright) @ slope / (trial * slope @ slope), 0.7, 5)
+    size, tilt = fitted(tilted, slope)
+    if not np.abs(upright).mean() < WORST:
+        raise ValueError(
+            f"a ring of {tuning.kind} at up to {tuning.shifting.peak_rate:g} Hz cannot follow "
+            f"{tuning.top_speed:.3g} rad/s; raise max_rate, lower max_speed, or leave the neuron "
+            "type to the network"
+        )
+    chord = 0 if kind.spiking else CHORD * tuning.top_speed / tuning.shifting.total_rate
+    return design(tuning, 1 + size + 1j * (trial + tilt + chord))

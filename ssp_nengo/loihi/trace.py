@@ -1,0 +1,105 @@
+"""A ring's slow synapse on a chip, with weights that a core holds exactly.
+
+A core rounds every weight to a whole number of steps, of which its largest has 127.5. A ring's
+weights are only a few steps, and plain rounding would put its speed out by several percent.
+"""
+
+from typing import Any
+
+import nengo
+import numpy as np
+
+from ..motifs.cells import Group
+from ..motifs.ring.speed import HEADROOM
+from ..motifs.trace import COUNT, OWED, PHASOR, STEP, Trace, senders
+from ..motifs.wiring import mapped
+
+LARGEST = 127.5  # steps; a weight of this size sets the core's scale, and is held as 127
+DECAY_STEPS = 4096  # a synapse loses a whole number of these parts of its current each step
+BIAS_ROOM = 62.0  # largest weights that a bias may add in a step, before the core drops a bit
+FAINTEST_COPY = 0.8
+SPEED_COPIES = 4  # each input travels as the spikes of two neurons; the ripples of copies cancel
+KICK = 0.03  # s in which the input that starts a ring fades
+
+
+class ChipTrace(Trace):
+    """Each cell has its own copy of the trace in its one synapse, and so needs full weights."""
+
+    cascades = False
+    extrapolation = 0.0
+    latency = 0.007
+
+    @staticmethod
+    def nearest_tau(tau: float) -> float:
+        return STEP * DECAY_STEPS / round(STEP * DECAY_STEPS / tau)
+
+    def __init__(self, ensemble: Group, recurrent: np.ndarray, tau: float, start: complex) -> None:
+        self._ensemble, self._inputs = ensemble, ensemble.cells.weights[:, :4]
+        # nengo-loihi turns this synapse into the decay that `tau` stands for.
+        self._synapse = nengo.Lowpass(
+            -STEP / np.log1p(-STEP / tau * DECAY_STEPS / (DECAY_STEPS - 1))
+        )
+        weights = self._inputs @ recurrent / STEP
+        bias = np.abs(ensemble.bias).max() * tau / STEP / BIAS_ROOM
+        self._step = max(np.abs(weights).max(), bias) / (LARGEST - 1.5)
+        steps = _rounded_round_the_ring(weights / self._step, ensemble)
+        self._connect(ensemble.neurons, STEP * steps, self._synapse)
+        if start:
+            steady = nengo.Node(1, label="start")
+            kick = mapped(steady, [[1]], "kick")
+            nengo.Connection(steady, kick, transform=-1, synapse=KICK)
+            currents = self._inputs[:, PHASOR] @ [start.real, start.imag] * tau / KICK
+            self._feed(kick, *self._shared(currents / self._step, 1))
+
+    def add_to_phasor(self, pre: nengo.Ensemble, decoders: np.ndarray) -> None:
+        neurons, decoders = senders(pre, decoders)
+        steps = self._inputs[:, PHASOR] @ decoders / STEP / self._step
+        steps /= np.maximum(1, np.abs(steps).max(axis=0) / (LARGEST - 1))
+        self._connect(neurons, STEP * steps, self._synapse)
+
+    def add_set_point(self) -> None:
+        """One copy has the weight that sets every core's scale, and biases take the remainder."""
+        steps = self._inputs[:, COUNT] / self._step - (LARGEST - 0.5)
+        copies = int(np.abs(steps).max() / (LARGEST - 1)) + 1
+        weights = np.round(np.outer(steps, np.ones(copies)) / copies)
+        self._ensemble.bias = self._ensemble.bias + (steps - weights.sum(axis=1)) * self._step
+        weights = np.insert(weights, 0, LARGEST, axis=1)
+        self._feed(nengo.Node(1, label="set point"), weights, np.ones(weights.shape[1]))
+
+    def add_speed(self, source: Any) -> None:
+        steps = HEADROOM * self._inputs[:, OWED] / self._step
+        weights, scales = self._shared(steps, SPEED_COPIES)
+        got = weights @ scales
+        self._feed(source, weights, scales * (steps @ got) / (got @ got) / HEADROOM)
+
+    @staticmethod
+    def _shared(steps: np.ndarray, copies: int) -> tuple[np.ndarray, np.ndarray]:
+        """Whole weights for at least so many copies of an input, and the copies' scales."""
+        copies = max(copies, int(np.abs(steps).max() / (LARGEST - 1) / FAINTEST_COPY) + 1)
+        scales = np.linspace(1, FAINTEST_COPY, copies)
+        return np.round(np.outer(steps, np.ones(copies)) / scales.sum()), scales
+
+    def _feed(self, source: Any, steps: np.ndarray, scales: np.ndarray) -> None:
+        self._connect(mapped(source, scales[:, None], "copies"), steps, None)
+
+    def _connect(self, pre: Any, steps: np.ndarray, synapse: Any) -> None:
+        transform = steps * self._step / self._ensemble.gain[:, None]
+        nengo.Connection(pre, self._ensemble.neurons, transform=transform, synapse=synapse)
+
+
+def _rounded_round_the_ring(weights: np.ndarray, ensemble: Group) -> np.ndarray:
+    """Whole numbers, whose sum over any arc of one class of cells is within 1 of the true sum.
+
+    Sums run outwards both ways from the receiving cell, so that no direction is favoured.
+    """
+    labels = ensemble.cells.labels
+    phases, rounded = np.nan_to_num(labels["phase"]), np.empty_like(weights)
+    for kind, way in set(zip(labels["kind"], labels["turning"])):
+        members = np.flatnonzero((labels["kind"] == kind) & (labels["turning"] == way))
+        n = len(members)
+        nearest = np.round(phases * n / (2 * np.pi)).astype(int)
+        order = members[(nearest[:, None] + np.arange(n) - n // 2) % n]
+        sums = np.cumsum(np.pad(np.take_along_axis(weights, order, 1), [(0, 0), (1, 0)]), axis=1)
+        sums -= sums[:, n // 2 : n // 2 + 2].mean(axis=1, keepdims=True)
+        np.put_along_axis(rounded, order, np.diff(np.round(sums), axis=1), axis=1)
+    return rounded

@@ -1,0 +1,159 @@
+r"""A ring's cells and weights.
+
+The state is a phasor :math:`x` in a synapse :math:`L = 1 / (1 + \tau s)`. Each class of cells has
+evenly spaced preferred phasors :math:`e`, a total rate :math:`M` and a population vector
+:math:`P`, both of size 1 for a full bump. The turn rate :math:`w` is in units of the top speed
+:math:`\Omega`, and :math:`C` is a cue.
+
+.. math::
+
+    x &= L \left[ P_h + i \tau \Omega (\sigma P_+ - \bar\sigma P_-) + k (C - f P_n) \right] \\
+    q &= L (1 - M_h), \qquad o = L (w - M_+ + M_-), \qquad \delta = L (x - P_h)
+
+With a bump of depth :math:`d`, a cell fires at its peak rate when its drive is 1:
+
+.. math::
+
+    b(G) &= \left[ e \cdot (x + G \delta) - 1 + q + G (L q - q) \right] / d \\
+    \text{holding:} &\quad b(G_h) + 1 + K_q (1 + H_q L) q \\
+    \text{shifting:} &\quad b(0) + \text{baseline} \pm K_o (1 + H_o L) o \\
+    \text{normalising:} &\quad b(G_n) - \text{margin}
+
+Three loops keep it true, however many cells live. :math:`q` is gain control, which fixes the
+bump's size. :math:`\delta` is negative-derivative feedback (Lim and Goldman 2013), which slows any
+drift by :math:`1 + G_h`. :math:`o` is the turn that is still owed, so that the shifters' spikes,
+each one step :math:`\sigma`, add up to the turn. Normalising cells are silent until a cue stretches
+:math:`x`, and then take the stretch away.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..cells import Cells
+from ..tiling import scatter
+from ..trace import COUNT, OWED, PHASOR
+from .tuning import Class, Tuning
+
+# Cells see x, q and o, and then delta, L q and L o.
+DRIFT, SLOW_COUNT, N_SEEN = slice(4, 6), 6, 8
+
+CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
+FORCE = 1.25  # f: a full bump of normalising cells outweighs a unit cue
+BASELINE = 0.08  # shifters just fire at rest, so that the slowest turn moves some spike
+IDLE_LENGTH = 0.6  # a ring that only holds is empty while its phasor is shorter
+
+
+class Bump(NamedTuple):
+    """One class of cells, and decoders of its ``M`` and of its complex ``P``."""
+
+    cells: Cells
+    total: np.ndarray
+    vector: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A ring's cells, and the decoders of their spikes.
+
+    Attributes
+    ----------
+    tuning : Tuning
+    cells : Cells
+    held : (3, n_neurons) ndarray
+        Read ``P`` and ``M`` of the holding cells.
+    turning : (2, n_neurons) ndarray
+        Read the phasor's velocity.
+    recurrent : (4, n_neurons) ndarray
+        Read what the spikes add to ``x``, ``q`` and ``o``.
+    """
+
+    tuning: Tuning
+    cells: Cells
+    held: np.ndarray
+    turning: np.ndarray
+    recurrent: np.ndarray
+
+    def ahead(self, seconds: float) -> np.ndarray:
+        """Decoders of the phasor as it will be in so many seconds."""
+        return self.held[:2] + seconds * self.turning
+
+
+def bump(group: Class, tuning: Tuning, peak: float, vector_gain: float, loop: np.ndarray) -> Bump:
+    """Cells with the drive ``b(vector_gain) + peak + loop @ seen``."""
+    phases = 2 * np.pi * np.arange(group.size) / group.size
+    preferred = np.exp(1j * phases)
+    encoders = np.zeros((group.size, N_SEEN))
+    encoders[:, PHASOR] = preferred[:, None].view(float)
+    encoders[:, DRIFT] = vector_gain * encoders[:, PHASOR]
+    encoders[:, [COUNT, SLOW_COUNT]] = 1 - vector_gain, vector_gain
+    full = 1 + (1 - peak) * group.depth  # what the encoders give where the drive is 1
+    rates = group.peak_rate * (1 - tuning.rate_spread * scatter(group.size, 2)[:, 1])
+    cells = Cells.tuned(
+        (encoders + group.depth * loop) / full, 1 - group.depth / full, rates, tuning.kind
+    )
+
+    offsets = np.linspace(-group.width, group.width, 101)
+    some = cells[:64]
+    profile = some.kind.rates(1 + (np.cos(offsets) - 1) / full, some.gain, some.bias).mean(axis=1)
+    profile *= group.size * (offsets[1] - offsets[0]) / (2 * np.pi)
+    count = np.full(group.size, 1 / profile.sum())
+    vector = preferred / (profile @ np.cos(offsets))
+    return Bump(cells.labelled(phase=phases, turning=0), count, vector)
+
+
+def _loop(total: int, gain: float, second: float) -> np.ndarray:
+    """Reads ``gain (1 + second L)`` of one of the two totals."""
+    return gain * (np.eye(N_SEEN)[total] + second * np.eye(N_SEEN)[total + N_SEEN // 2])
+
+
+def shifters(tuning: Tuning, way: int) -> Bump:
+    """Cells that fire while a turn is owed in the direction `way`, 1 or -1."""
+    owed = _loop(OWED, way * tuning.turn_gain, tuning.second_turn)
+    cells, count, vector = bump(tuning.shifting, tuning, BASELINE, 0, owed)
+    return Bump(cells.labelled(kind="shifter", turning=way), count, vector)
+
+
+def design(tuning: Tuning, step: complex = 1) -> Design:
+    """The ring of the equations above, with `step` for sigma."""
+    control = _loop(COUNT, tuning.count_gain, tuning.second_count)
+    holding = bump(tuning.holding, tuning, 1, tuning.vector_gain, control)
+    normalising = bump(
+        tuning.normalising, tuning, -tuning.margin, tuning.normalising_gain, 0 * control
+    )
+
+    # For each class: its cells, and what their spikes add to P_h, M_h, dx/dt, x, q and o.
+    cells, count, vector = holding
+    classes: list[tuple[Any, ...]] = [
+        (cells.labelled(kind="holding"), vector, count, 0, vector, -count, 0)
+    ]
+    cells, _, vector = normalising
+    pull = -FORCE * CUE_RATE * tuning.tau * vector
+    classes.append((cells.labelled(kind="normalising"), 0, 0, 0, pull, 0, 0))
+    if tuning.top_speed:
+        for way, sigma in ((1, step), (-1, -np.conj(step))):
+            cells, count, vector = shifters(tuning, way)
+            turn = 1j * tuning.top_speed * sigma * vector
+            classes.append((cells, 0, 0, turn, tuning.tau * turn, 0, -way * count))
+    else:
+        # Idle cells are holding cells for which e.x is fixed. Through the gain control they silence
+        # the others, until a cue has made the phasor that long.
+        n, (_, _, rate), seen = tuning.n_idle, tuning.holding, holding.cells.encoders[0].copy()
+        seen[PHASOR] = seen[DRIFT] = 0
+        threshold = 1 - tuning.holding.depth / (1 - IDLE_LENGTH)
+        cells = Cells.tuned(np.tile(seen / (1 - IDLE_LENGTH), (n, 1)), threshold, rate, tuning.kind)
+        cells = cells.labelled(phase=np.nan, turning=0, kind="idle")
+        classes.append((cells, 0, 0, 0, 0, -1 / (n * rate), 0))
+
+    groups = [cells for cells, *_ in classes]
+    order = np.argsort(np.concatenate([cells.labels["phase"] for cells in groups]), kind="stable")
+    columns = [np.broadcast_arrays(cells.gain, *rows)[1:] for cells, *rows in classes]
+    p, m, turn, x, q, o = np.hstack(columns)[:, order]
+    return Design(
+        tuning,
+        Cells.joined(groups, order),
+        held=np.array([p.real, p.imag, m.real]),
+        turning=np.array([turn.real, turn.imag]),
+        recurrent=np.array([x.real, x.imag, q.real, o.real]),
+    )

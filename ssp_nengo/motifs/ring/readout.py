@@ -1,0 +1,89 @@
+"""Cells that spell out the phases of one or two rings as a cyclic space's whole SSP."""
+
+import nengo
+import numpy as np
+
+from ...spaces import SSPSpace
+from ..cells import MAX_RATE, Cells
+from ..substrate import FAST, substrate
+from ..tiling import lattice, phasors, scatter
+from ..trace import STEP
+from ..wiring import link, read
+from .ring import Ring
+from .tuning import CEILING
+
+WIDEST = 0.5  # rad, as the bump's half-width
+RESOLVED = 2.6  # rad of the highest harmonic within it; by 4.5 the bump has none of that harmonic
+FEWEST_ACTIVE = 8
+PEAK_RATE = 300.0  # Hz; faster cells would cost spikes and gain little
+GAIN = 2.0  # of the gain control; through so fast a synapse, more would oscillate
+
+
+class Readout:
+    r"""Adds cells that tile the circle or the torus, and fire around the rings' phases.
+
+    With rates :math:`r_j` and preferred phases :math:`\phi_j`, harmonic :math:`k` of the SSP is
+    :math:`\sum_j r_j e^{i k \phi_j} / c_k`, where :math:`c_k` is that sum for a bump at zero. Gain
+    control keeps their total rate at that of the rings' holding cells.
+
+    Parameters
+    ----------
+    space : SSPSpace
+    rings : list of Ring
+        One for each axis.
+    n_neurons : int
+    max_rate : float
+    target : nengo.Node
+        Gets the space's phasors, and then 1.
+    anticipation : float
+        They show where the rings will be so many seconds later.
+
+    Attributes
+    ----------
+    ensemble : nengo.Ensemble
+    preferred : (n_neurons, domain_dim) ndarray
+    """
+
+    def __init__(
+        self,
+        space: SSPSpace,
+        rings: list[Ring],
+        n_neurons: int,
+        max_rate: float,
+        target: nengo.Node,
+        anticipation: float,
+    ) -> None:
+        n_axes, harmonics = len(rings), space.harmonics
+        width = min(WIDEST, RESOLVED / np.linalg.norm(harmonics, axis=1).max())
+        depth = 1 - np.cos(max(width, np.pi * (FEWEST_ACTIVE / n_neurons) ** (1 / n_axes)))
+        phases = 2 * np.pi * (lattice(n_neurons, n_axes) - 0.5)
+        self.preferred = phases * space.period / (2 * np.pi)
+
+        # A cell sees each ring's P and M, and then the readout's own M.
+        per_ring = np.dstack([np.cos(phases), np.sin(phases), np.ones(phases.shape)]) / depth
+        per_ring[..., 2] = (1 + GAIN) / n_axes - 1 / depth
+        encoders = np.column_stack([per_ring.reshape(n_neurons, -1), np.full(n_neurons, -GAIN)])
+        rate, kind = min(max_rate, PEAK_RATE), substrate().integrate_and_fire(CEILING * max_rate)
+        cells = Cells.tuned(encoders, 0, rate, kind).labelled(kind="readout")
+
+        offsets = np.arccos(1 - depth) * (2 * scatter(2000, n_axes) - 1)
+        drive = 1 + (np.cos(offsets) - 1).sum(axis=1) / depth
+        profile = kind.rates(drive, cells.gain[:1], cells.bias[:1])[:, 0]
+        profile *= n_neurons * (np.arccos(1 - depth) / np.pi) ** n_axes / len(offsets)
+        sizes = np.repeat(profile @ np.cos(offsets @ harmonics.T), 2)
+        count = np.full(n_neurons, 1 / profile.sum())
+        decoders = np.vstack([phasors(phases @ harmonics.T).T / sizes[:, None], count])
+
+        samples = np.insert(phasors(phases), 2 * np.arange(1, n_axes + 1), 1, axis=1)
+        self.ensemble = cells.ensemble(np.column_stack([samples, np.ones(n_neurons)]), "readout")
+        tau = FAST * np.sqrt(max(1, MAX_RATE / max_rate))
+        read(self.ensemble, decoders, target, tau)
+        link(self.ensemble, count[None], self.ensemble, slice(-1, None), tau)
+        for axis, ring in enumerate(rings):
+            seen = np.vstack(
+                [
+                    ring.design.ahead(anticipation + 2 * (tau + STEP) + substrate().trace.latency),
+                    ring.design.held[2],
+                ]
+            )
+            link(ring.ensemble, seen, self.ensemble, slice(3 * axis, 3 * axis + 3), tau)

@@ -1,0 +1,41 @@
+"""The range of speeds that rings follow."""
+
+from functools import partial
+
+import nengo
+import numpy as np
+
+from ..limits import limit
+from .tuning import FASTEST
+
+USUAL_SPEED = 4 * np.pi  # rad/s; by default, the top speed of a network's fastest ring
+HEADROOM = 2.2  # of the top speed: up to here a ring still follows, to about 1%
+LASTING = 0.3  # s that the speed may spend at twice the top speed; or longer, nearer to it
+FLEETING = 0.002  # s of the top speed's motion that may be lost beyond the headroom
+
+
+def check_speed(top_speeds: np.ndarray) -> None:
+    """Refuse a ``max_speed`` that asks rings for these speeds, in rad/s, if any is too high."""
+    if (excess := top_speeds.max() / FASTEST) > 1:
+        raise ValueError(
+            f"max_speed is {excess:.3g} times too high for this space: it would turn a ring at "
+            f"{top_speeds.max():.0f} rad/s, and they follow up to {FASTEST:.0f}; lower it"
+        )
+
+
+def limit_speed(port: nengo.Node, max_speed: np.ndarray, name: str, norm: float = 2) -> None:
+    """Stop the run if a velocity is beyond the argument `name` for long, or ever far beyond it."""
+    stated = ", ".join(f"{top:.4g}" for top in np.unique(max_speed))
+    for high, allowance in ((1, LASTING), (HEADROOM, FLEETING)):
+        limit(
+            port,
+            f"speed, in multiples of {name}={stated},",
+            measure=partial(_relative, max_speed, norm),
+            high=high,
+            allowance=allowance,
+            remedy=f"raise {name} to the highest speed",
+        )
+
+
+def _relative(max_speed: np.ndarray, norm: float, velocities: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(velocities / max_speed, norm, axis=1)

@@ -1,0 +1,138 @@
+"""How many cells of each class a ring has, how widely they are tuned, and its loops' gains.
+
+``python -m benchmarks ring`` moves each tuned constant down and up, and prints what that costs.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import checks
+from ...simulator.neurons import CappedIF
+from ..cells import Kind
+from ..trace import STEP, Trace
+
+MIN_NEURONS = 40
+MIN_RATE = 15.0  # Hz
+FASTEST = 100.0  # rad/s; a ring for higher speeds needs so short a synapse that it loses its phase
+LONGEST_TAU = 0.1  # s; the slower the synapse, the less one stray spike moves the phase
+WIDEST_TURN = 2.5  # rad in one time constant; with more, the shifters overpower the holding cells
+CEILING = 2.0  # times the peak rate: room for the survivors to make up for dead cells
+HOLDING_RATE = 280.0  # Hz; faster holding cells would cost spikes and gain nothing
+
+# For the holding cells, each way's shifters and the normalising cells:
+SHARES = {"turning": (0.52, 0.19, 0.1), "still": (0.7, 0.0, 0.22)}  # the rest of a still ring idles
+HALF_WIDTHS = (0.42, 0.22, 0.35)  # rad; a narrow bump's P stays closest to its M
+FEWEST_ACTIVE = (12, 5, 4)
+WIDEST = 1.0  # rad
+# A spike must not change the phasor's length by much of a bump's depth, or its class would chatter.
+# So total rate times depth is at least this many top_speed^2 tau, and this many Hz.
+SHIFTER_STIFFNESS, NORMALISER_STIFFNESS = 4.0, 250.0
+
+# The gains K_q and K_o at the longest tau, and then H_q and H_o, by whether synapses cascade.
+GAINS = {True: (90.0, 28.0, 5.0, 8.0), False: (20.0, 40.0, 0.0, 0.0)}
+VECTOR_RATIO = 1.1  # G_h / (K_q d); with more, a cue from the far side sets the ring oscillating
+MOST_VECTOR_GAIN = 14.0
+NORMALISING_GAIN = 2.0  # G_n
+# The normalising cells' margin is four deviations of strong current noise, which a chip lacks.
+MARGINS = {True: 1.2, False: 0.2}
+SPIKE_KICK = 0.3  # the most by which a loop lets one spike change its class's drive
+
+# A neuron that inhibition discharges, such as a LIF, starts each pass of the bump from rest.
+DISCHARGE_LAG = 0.15  # interspike intervals that this adds to every loop
+SPIKES_PER_PASS = 3.0  # that it needs at the top speed
+DISCHARGED_WIDTHS = (0.5, 0.6)  # rad; the least for holding cells, and the most that speed asks
+RATE_SPREAD = 0.2  # alike cells would all gain or lose a spike of the pass at one speed
+
+
+class Class(NamedTuple):
+    """Cells with evenly spaced preferred phases, of which those within `width` rad fire."""
+
+    size: int
+    width: float
+    peak_rate: float
+
+    @property
+    def depth(self) -> float:
+        """How far the cosine falls from the bump's centre to its edge."""
+        return 1 - np.cos(self.width)
+
+    @property
+    def total_rate(self) -> float:
+        """Spikes a second from the whole bump, which is close to a parabola."""
+        return 2 / 3 * self.peak_rate * self.size * self.width / np.pi
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """All that sets one ring apart from another, by the names of the equations in `design`."""
+
+    top_speed: float  #: Omega
+    kind: Kind
+    tau: float
+    holding: Class
+    shifting: Class
+    normalising: Class
+    n_idle: int
+    count_gain: float  #: K_q
+    turn_gain: float  #: K_o
+    second_count: float  #: H_q
+    second_turn: float  #: H_o
+    vector_gain: float  #: G_h
+    normalising_gain: float  #: G_n
+    margin: float
+    rate_spread: float
+
+
+def tune(
+    n_neurons: int, top_speed: float, max_rate: float, kind: Kind, trace: type[Trace]
+) -> Tuning:
+    """The tuning of a ring that turns at up to `top_speed` rad/s, or only holds if that is 0."""
+    if checks.positive("max_rate", max_rate) < MIN_RATE:
+        raise ValueError(f"max_rate must be at least {MIN_RATE:g} for a ring, got {max_rate}")
+    tau = trace.nearest_tau(LONGEST_TAU / max(1, LONGEST_TAU * top_speed / WIDEST_TURN))
+    sizes = (n_neurons * np.array(SHARES["turning" if top_speed else "still"])).astype(int)
+    n_idle = n_neurons - sizes.sum() - sizes[1]
+    if top_speed:
+        sizes[0], n_idle = sizes[0] + n_idle, 0
+
+    # A bump's total rate times its depth is close to size * rate * width^3 / (3 pi).
+    stiffness = np.array([0, SHIFTER_STIFFNESS * top_speed**2 * tau, NORMALISER_STIFFNESS])
+    least = [
+        HALF_WIDTHS,
+        np.pi * np.divide(FEWEST_ACTIVE, sizes.clip(1)),
+        np.cbrt(3 * np.pi * stiffness / (max_rate * sizes.clip(1))),
+    ]
+    discharges = not isinstance(kind, CappedIF)
+    if discharges:
+        held, most = DISCHARGED_WIDTHS
+        passing = min(0.75 * SPIKES_PER_PASS * top_speed / max_rate, most)
+        least += [np.full(3, passing), (held, held * (not trace.cascades), 0)]
+    widths = np.max(least, axis=0).clip(max=WIDEST).tolist()
+    rates = min(max_rate, HOLDING_RATE), max_rate, max_rate
+    holding, shifting, normalising = map(Class, sizes.tolist(), widths, rates)
+
+    # A loop's rate is its gain over tau, and its delay limits that.
+    pace = tau / LONGEST_TAU * STEP / (STEP + discharges * DISCHARGE_LAG / max_rate)
+    count_gain, turn_gain, second_count, second_turn = GAINS[trace.cascades]
+    count_gain = min(count_gain * pace, SPIKE_KICK * tau * holding.total_rate)
+    vector_gain = min(MOST_VECTOR_GAIN, VECTOR_RATIO * count_gain * holding.depth) * trace.cascades
+    return Tuning(
+        top_speed,
+        kind,
+        tau,
+        holding,
+        shifting,
+        normalising,
+        int(n_idle),
+        count_gain,
+        min(turn_gain * pace, SPIKE_KICK * tau * shifting.total_rate),
+        second_count,
+        second_turn,
+        vector_gain,
+        min(NORMALISING_GAIN, vector_gain),
+        MARGINS[trace.cascades],
+        # A chip rounds each gain's weights differently, which would pin the bump.
+        RATE_SPREAD * discharges * trace.cascades,
+    )
