@@ -1,5 +1,6 @@
 """Bind: its maths without spikes, its error beside Nengo's, its promises and its damage."""
 
+import re
 from functools import partial
 
 import nengo
@@ -9,7 +10,7 @@ from helpers import error, points_in, settled, simulate
 
 import ssp_nengo as ssp
 from ssp_nengo.motifs import products
-from ssp_nengo.motifs.limits import LimitError
+from ssp_nengo.motifs.limits import LimitError, LimitWarning
 from ssp_nengo.networks import Bind
 
 ANGLES = ssp.CyclicSSPSpace(1, 100, seed=0)
@@ -94,6 +95,12 @@ def test_the_default_binds_any_vectors_up_to_unit_length(kind, rng):
         assert error(got[[k]], want[[k]]) < bounds[k], name
 
 
+def test_the_default_adds_angles_with_few_neurons(rng):
+    x, y = rng.uniform(-np.pi, np.pi, (2, 10, 1))
+    got = settled(partial(Bind, ANGLES, 2000), input_a=ANGLES.encode(x), input_b=ANGLES.encode(y))
+    assert np.degrees(ANGLES.distance(ANGLES.decode(got.mean(axis=1)), x + y)).max() < 1.3
+
+
 @pytest.mark.parametrize("kind", ["point", "unitary", "vector"])
 def test_a_weaker_operand_gives_a_weaker_result(kind):
     strengths = np.array([0, 0.3, 0.6, 1])
@@ -115,12 +122,18 @@ def test_one_point_alone_leaves_the_cells_silent():
         (PLANE, "point", P, ssp.normalize(P + Q), 'Bind.input_b: .* is 0.4.*`b="vector"`'),
         (PLANE, "unitary", 1.5 * P, Q, 'Bind.input_a: .* is 0.5 .*`a="unitary"`'),
         (ANGLES, "point", np.eye(100)[1], ANGLES.encode(0), "outside the space's SSPs"),
-        (PLANE, "vector", 8 * P, Q, "Bind.input_a: .*shorten the input"),
+        (PLANE, "point", -P, Q, "Bind.input_a: its weight is -"),
     ],
 )
-def test_a_broken_promise_stops_the_run(space, kind, a, b, message):
-    with pytest.raises(LimitError, match=message):
+def test_a_broken_promise_is_reported(space, kind, a, b, message):
+    with pytest.warns(LimitWarning) as caught:
         simulate(partial(Bind, space, a=kind, b=kind), 0.3, input_a=[a], input_b=[b])
+    assert any(re.search(message, str(warning.message)) for warning in caught)
+
+
+def test_the_default_stops_at_what_it_cannot_bind():
+    with pytest.raises(LimitError, match=r"Bind\.input_a: .*shorten the input"):
+        simulate(partial(Bind, PLANE), 0.3, input_a=[8 * P], input_b=[Q])
 
 
 @pytest.mark.parametrize("kind", ["point", "unitary"])

@@ -12,7 +12,7 @@ from nengo.processes import PresentInput
 import ssp_nengo as ssp
 from ssp_nengo import networks
 from ssp_nengo.motifs import cells, feedback
-from ssp_nengo.motifs.limits import LimitError
+from ssp_nengo.motifs.limits import LimitError, LimitWarning
 from ssp_nengo.networks import Population
 
 ANGLES = ssp.CyclicSSPSpace(1, 100, seed=0)
@@ -93,7 +93,7 @@ def test_angle_cells_are_tuned_to_their_preferred_directions(holds):
 
 @BOTH
 @pytest.mark.parametrize("broken", ["short", "long", "sum", "difference", "symbol"])
-def test_a_broken_promise_of_a_point_stops_the_run(space, broken, rng):
+def test_a_broken_promise_of_a_point_is_reported(space, broken, rng):
     p, q = space.encode(0.8 * space.bounds.T * [[1], [0.2]])
     vector = {
         "short": 0.3 * p,
@@ -102,7 +102,7 @@ def test_a_broken_promise_of_a_point_stops_the_run(space, broken, rng):
         "difference": ssp.normalize(p - q),
         "symbol": ssp.normalize(rng.normal(size=space.ssp_dim)),
     }[broken]
-    with pytest.raises(LimitError, match=r"Population.input: its .* is -?\d.*; give "):
+    with pytest.warns(LimitWarning, match=r"Population.input: its .* is -?\d.*; give "):
         simulate(partial(Population, space, holds="point"), 0.3, input=[vector])
 
 

@@ -31,6 +31,7 @@ PHASE_THRESHOLD = 0.05  # so low that half the cells fire at any length, and hig
 PRESENCE = (1 + GAIN) / 2 - NARROW_THRESHOLD + 0.02
 KNEE = 0.7  # of the radius: thresholds are evenly spaced below it, and geometrically above
 TAIL_SHARE = 1 / 3  # at most this many of the cells lie above the knee
+MIN_CORE = 3  # cells for each direction that stay below it
 TAIL_RATIO = {1: 2.0, 2: 1.4}  # of neighbouring thresholds there, by the number of operands
 TAIL_EVERY, TAIL_WEIGHT = 2, 0.6  # samples of large coefficients: how many, and what they count
 N_LATTICES, FINE_LATTICE = 12, 500  # tilings tried, below the size at which all do equally well
@@ -136,7 +137,8 @@ def _in_disc(
     """
     ratio, n_directions = TAIL_RATIO[z.shape[1]], len(directions)
     wanted = np.ceil(np.log(max(reach / RADIUS, 1)) / np.log(ratio))
-    n_steps = int(min(wanted, TAIL_SHARE * n / n_directions))
+    each = n / n_directions
+    n_steps = int(np.clip(min(TAIL_SHARE * each, each - MIN_CORE), 0, wanted))
     radii, n_tail = np.clip(reach / RADIUS, 1, ratio**n_steps), n_steps * n_directions
     tail = KNEE * (radii / KNEE) ** _staggered(n_tail, 0, 0.9)
     thresholds = np.append(_staggered(n - n_tail, lowest, KNEE), tail)

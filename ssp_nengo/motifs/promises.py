@@ -1,6 +1,7 @@
 """What a network was told that its input would be, checked as the model runs.
 
-Each tolerance lets through the noise of a real ensemble, and stops what would come out wrong.
+Each tolerance lets through the noise of a real ensemble, and not what would come out wrong. Input
+that a default cannot take stops the run. A promise is the user's own choice, so a broken one warns.
 """
 
 from functools import partial
@@ -12,7 +13,7 @@ from ..spaces import SSPSpace
 from .limits import limit
 from .substrate import FAST
 
-LASTING = 0.1  # s of a broken promise that stop a run; a change of input takes less
+LASTING = 0.1  # s out of range before a report; a change of input takes less
 SLOW = 0.03  # s; takes the spike noise out of a measure that motion does not blur
 IDLE = 0.22  # the length up to which a vector is a noisy zero
 UNEVEN = 0.3  # a random unit vector is 0.46 from the nearest unitary one, as is a sum of points
@@ -20,6 +21,8 @@ WEIGHT = 0.35  # by which a point may be lighter or heavier than 1; two points w
 STRAY = 0.7  # the length outside the space's span at which most of a unit vector is lost
 CLIPPED = 0.2  # the length of what lies beyond the cells' reach
 LOST = 0.4  # the share of a product that two weak operands may lose
+
+_promise = partial(limit, seconds=LASTING, stop=False)
 
 
 def _sizes(analysis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -53,56 +56,60 @@ def _weight(vectors: np.ndarray) -> np.ndarray:
 
 def _lost(shares: np.ndarray, factors: np.ndarray) -> np.ndarray:
     """The share of a product of lengths ``a b`` that is missing from ``max(a + b - 1, 0)``."""
-    squares = np.square(factors).reshape(len(factors), len(shares), -1)[..., :4]
-    a, b = np.sqrt(
-        (squares[..., 0::2] + squares[..., 1::2]).T.swapaxes(1, 2) @ shares / shares.sum()
+    squares = np.square(factors).reshape(len(factors), len(shares), -1)
+    a, b = (
+        np.sqrt(np.average(squares[..., k] + squares[..., k + 1], axis=1, weights=shares))
+        for k in (0, 2)
     )
     product = np.where(np.minimum(a, b) > IDLE, a * b, np.nan)
     return 1 - np.maximum(a + b - 1, 0) / product
 
 
-def expect_unitary(port: nengo.Node, analysis: np.ndarray, shares: np.ndarray, remedy: str) -> None:
-    """Stop a run in which the coefficients that `analysis` reads differ in size, or exceed 1."""
-    measure = partial(_unevenness, analysis, shares)
-    name = "distance from a unitary vector"
-    limit(port, name, measure=measure, high=UNEVEN, seconds=LASTING, synapse=FAST, remedy=remedy)
-
-
 def expect_in_reach(
-    port: nengo.Node, analysis: np.ndarray, shares: np.ndarray, reach: np.ndarray, remedy: str
+    port: nengo.Node, analysis: np.ndarray, shares: np.ndarray, reach: np.ndarray
 ) -> None:
     """Stop a run in which coefficients are larger than each one's cells can cover."""
-    measure = partial(_clipped, analysis, shares, reach)
-    name = "length beyond the cells' range"
-    limit(port, name, measure=measure, high=CLIPPED, seconds=LASTING, remedy=remedy)
-
-
-def expect_in_span(port: nengo.Node, space: SSPSpace, remedy: str) -> None:
-    """Stop a run in which most of a vector is no weighted sum of the space's SSPs."""
-    rows = np.vstack([space.spectrum.synthesis, space.spectrum.constant])
-    if len(rows) < space.ssp_dim - 1:  # a random space spans all but, at most, one dimension
-        measure = partial(_stray, rows / np.linalg.norm(rows, axis=1, keepdims=True))
-        name = "length outside the space's SSPs"
-        limit(port, name, measure=measure, high=STRAY, seconds=LASTING, synapse=SLOW, remedy=remedy)
-
-
-def expect_one_point(port: nengo.Node, remedy: str) -> None:
-    """Stop a run in which the weights of a sum of SSPs add up to neither 0 nor about 1."""
-    low, high = 1 - WEIGHT, 1 + WEIGHT
     limit(
         port,
-        "weight",
-        measure=_weight,
-        low=low,
-        high=high,
+        "length beyond the cells' range",
+        measure=partial(_clipped, analysis, shares, reach),
+        high=CLIPPED,
         seconds=LASTING,
-        synapse=SLOW,
-        remedy=remedy,
+        remedy="shorten the input or, if it is no longer than 1, raise `n_neurons`",
     )
 
 
+def expect_in_span(port: nengo.Node, space: SSPSpace, remedy: str, stop: bool) -> None:
+    """Report a vector of which most is no weighted sum of the space's SSPs."""
+    rows = np.vstack([space.spectrum.synthesis, space.spectrum.constant])
+    if len(rows) < space.ssp_dim - 1:  # a random space spans all but, at most, one dimension
+        limit(
+            port,
+            "length outside the space's SSPs",
+            measure=partial(_stray, rows / np.linalg.norm(rows, axis=1, keepdims=True)),
+            high=STRAY,
+            seconds=LASTING,
+            synapse=SLOW,
+            remedy=remedy,
+            stop=stop,
+        )
+
+
+def expect_unitary(port: nengo.Node, analysis: np.ndarray, shares: np.ndarray, remedy: str) -> None:
+    """Warn if the coefficients that `analysis` reads differ in size, or exceed 1."""
+    measure, name = partial(_unevenness, analysis, shares), "distance from a unitary vector"
+    _promise(port, name, measure=measure, high=UNEVEN, synapse=FAST, remedy=remedy)
+
+
+def expect_point(port: nengo.Node, space: SSPSpace, remedy: str, may_fade: bool = False) -> None:
+    """Warn of anything but zero or one SSP, of unit length unless it `may_fade`."""
+    low, high = 0 if may_fade else 1 - WEIGHT, 1 + WEIGHT
+    _promise(port, "weight", measure=_weight, low=low, high=high, synapse=SLOW, remedy=remedy)
+    expect_unitary(port, space.spectrum.analysis, space.spectrum.shares, remedy)
+    expect_in_span(port, space, remedy, stop=False)
+
+
 def expect_one_strong(factors: nengo.Node, shares: np.ndarray, remedy: str) -> None:
-    """Stop a run in which two unitary operands are both weak, and so lose their product."""
-    measure = partial(_lost, shares)
+    """Warn if two unitary operands are both weak, and so lose their product."""
     name = "share of the product lost to two short operands"
-    limit(factors, name, measure=measure, high=LOST, seconds=LASTING, remedy=remedy)
+    _promise(factors, name, measure=partial(_lost, shares), high=LOST, remedy=remedy)

@@ -11,6 +11,7 @@ from ..motifs import products, promises
 from ..motifs.cells import MAX_RATE
 from ..motifs.wiring import FAST, SSPNetwork
 from ..spaces import SSPSpace
+from ..spaces.continuous import GOLDEN
 
 OPERANDS = ("vector", "unitary", "point")
 NEURONS_PER_FREQUENCY = 200  # the default
@@ -42,8 +43,8 @@ class Bind(SSPNetwork):
         negative feedback makes up for its dead, uneven or noisy cells.
 
     A zero operand gives a zero output, and a weaker one a weaker output in the same direction. Of
-    two that are points or unitary, only one may be weak. A run stops with a `LimitError` if a
-    promise is lastingly broken. To bind by a constant, use no neurons at all, but
+    two that are points or unitary, only one may be weak. A promise that is lastingly broken gets
+    a `LimitWarning`. To bind by a constant, use no neurons at all, but
     ``transform=ssp_nengo.binding_matrix(constant)``.
 
     Parameters
@@ -56,7 +57,7 @@ class Bind(SSPNetwork):
     invert_a, invert_b : bool
         Use the operand's inverse. ``invert_b=True`` unbinds `b` from `a`.
     synapse : float or None
-        Filters the output, in s. None gives the bare spikes, for a filter of your own.
+        Filters the output, in s. None gives the bare spikes, which need a filter of your own.
     max_rate : float
         In Hz.
     **kwargs
@@ -142,29 +143,32 @@ class Bind(SSPNetwork):
         self, operand: _Operand, analysis: np.ndarray, shares: np.ndarray, reach: np.ndarray
     ) -> None:
         name, kind, port, _ = operand
-        if kind == "vector":
-            remedy = "shorten the input or, if it is no longer than 1, raise `n_neurons`"
-            promises.expect_in_reach(port, analysis, shares, reach, remedy)
-            return
         remedy = f'keep the promise `{name}="{kind}"`, or pass `{name}="vector"`'
-        promises.expect_unitary(port, analysis, shares, remedy)
-        if kind == "point":
-            promises.expect_in_span(port, self.space, remedy)
+        if kind == "vector":
+            promises.expect_in_reach(port, analysis, shares, reach)
+        elif kind == "unitary":
+            promises.expect_unitary(port, analysis, shares, remedy)
+        else:
+            promises.expect_point(port, self.space, remedy, may_fade=True)
 
 
 def _factors(operands: list[_Operand], analysis: np.ndarray, with_length: bool) -> nengo.Node:
     """A node that holds both operands' coefficients for each frequency, a vector's first.
 
+    Each pair is twisted by opposite phases, which leaves its product alone. Without that, the like
+    ensembles of a repeated frequency would get the same input, and their errors would add up.
     `with_length` adds their mean length to each: the elements of a point's SSP sum to its length.
     """
     n_frequencies, d = len(analysis) // 2, analysis.shape[1]
     places = np.arange(n_frequencies * (4 + with_length)).reshape(n_frequencies, -1)
     factors = nengo.Node(size_in=places.size, label="operands")
+    twist = np.exp(2j * np.pi * GOLDEN * np.arange(n_frequencies))
     for slot, operand in enumerate(sorted(operands, key=lambda each: each.kind != "vector")):
-        signs = np.resize([1, -1 if operand.inverted else 1], len(analysis))
-        scale = signs / (products.RADIUS if operand.kind == "vector" else 1)
+        reading = analysis.T.copy().view(complex)
+        reading = (reading.conj() if operand.inverted else reading) * (1 / twist if slot else twist)
+        scale = products.RADIUS if operand.kind == "vector" else 1
         pairs = factors[places[:, 2 * slot : 2 * slot + 2].ravel()]
-        nengo.Connection(operand.port, pairs, transform=scale[:, None] * analysis, synapse=None)
+        nengo.Connection(operand.port, pairs, transform=reading.view(float).T / scale, synapse=None)
         if with_length:
             halves = np.full((n_frequencies, d), 0.5)
             nengo.Connection(operand.port, factors[places[:, 4]], transform=halves, synapse=None)

@@ -38,10 +38,10 @@ class Population(SSPNetwork):
         By default 500, or 40 for each distinct frequency if that is more.
     holds : {"superposition", "point"}
         ``"superposition"``: any weighted sum of the space's SSPs, up to unit length. ``"point"``
-        promises the SSP of one point at unit length, or zero, for less error. A run stops with a
-        `LimitError` if its input is lastingly something else.
+        promises the SSP of one point at unit length, or zero, for less error. Input that is
+        lastingly something else gets a `LimitWarning`.
     synapse : float or None
-        Filters the output, in s. None gives the bare spikes, for a filter of your own.
+        Filters the output, in s. None gives the bare spikes, which need a filter of your own.
     max_rate : float
         In Hz.
     **kwargs
@@ -97,9 +97,6 @@ class Population(SSPNetwork):
             nengo.Connection(decoded, self.output, synapse=synapse)
             add = self._add_point if holds == "point" else self._add_superposition
             add(decoded, n_neurons, max_rate)
-            promises.expect_in_span(
-                self.input, space, "give it SSPs of its space, or use a `nengo_spa.State`"
-            )
 
     def _add_point(self, decoded: nengo.Node, n_neurons: int, max_rate: float) -> None:
         space, feedback = self.space, self.substrate.feedback
@@ -115,8 +112,7 @@ class Population(SSPNetwork):
                 design, source, target, shares, n_neurons, MIN_NEURONS, max_rate, feedback
             )
         remedy = 'give one SSP of unit length, or leave out `holds="point"`'
-        promises.expect_one_point(self.input, remedy)
-        promises.expect_unitary(self.input, analysis, shares, remedy)
+        promises.expect_point(self.input, space, remedy)
 
     def _add_superposition(self, decoded: nengo.Node, n_neurons: int, max_rate: float) -> None:
         """The constant part is one more coefficient, scaled down because the points' add up."""
@@ -153,8 +149,9 @@ class Population(SSPNetwork):
                 self.substrate.feedback,
             )
             reach = np.array([part.reach for part in parts])
-        remedy = "shorten the input or, if it is no longer than 1, raise `n_neurons`"
-        promises.expect_in_reach(self.input, analysis, shares, reach, remedy)
+        promises.expect_in_reach(self.input, analysis, shares, reach)
+        remedy = "give it SSPs of its space, or use a `nengo_spa.State`"
+        promises.expect_in_span(self.input, space, remedy, stop=True)
 
     def _add_angle_cells(
         self, part: Part, groups: dict[str, np.ndarray], source: nengo.Node, target: nengo.Node
