@@ -8,7 +8,7 @@ from .scores import RESULTS, Scores
 from .tasks import CONTENDERS, TASKS
 
 SCORED = ("accuracy", "stresses", "lesion", "loihi")  # these share docs/results/errors.csv
-GROUPS = (*SCORED, "simulator", "overheads", "cores", "brian", "arrays")
+GROUPS = (*SCORED, "defaults", "simulator", "overheads", "cores", "brian", "arrays")
 
 
 def lines(columns, rows):

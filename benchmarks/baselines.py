@@ -26,6 +26,16 @@ def ensemble(space, n_neurons, solver=nengo.params.Default, **tuning):
     return network
 
 
+def ensemble_array(space, n_neurons):
+    """An ensemble for each element, with a radius of 3.5 times their RMS in a unit vector."""
+    d = space.ssp_dim
+    with nengo.Network() as network:
+        array = nengo.networks.EnsembleArray(n_neurons // d, d, radius=3.5 / np.sqrt(d))
+        network.input, network.output = array.input, nengo.Node(size_in=d)
+        nengo.Connection(array.output, network.output, synapse=FAST)
+    return network
+
+
 def expert_ensemble(space, n_neurons):
     """Its encoders are the SSPs of evenly spaced points, with thresholds above the side lobes."""
     return ensemble(
@@ -38,10 +48,10 @@ def expert_ensemble(space, n_neurons):
     )
 
 
-def convolution(space, n_neurons):
-    """Nengo's circular convolution, with the radius that suits unitary vectors."""
+def convolution(space, n_neurons, magnitude=TUNED_MAGNITUDE):
+    """Nengo's circular convolution, by default with the radius that suits unitary vectors."""
     with nengo.Network() as network:
-        inner = nengo_bind(space, n_neurons, TUNED_MAGNITUDE)
+        inner = nengo_bind(space, n_neurons, magnitude)
         network.input_a, network.input_b = inner.input_a, inner.input_b
         network.output = nengo.Node(size_in=space.ssp_dim)
         nengo.Connection(inner.output, network.output, synapse=FAST)

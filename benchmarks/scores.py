@@ -55,7 +55,7 @@ class Scores:
         """
         errors = [self[task, condition, contender][1] for contender in contenders]
         n_lost = [np.sum(each > TASKS[task].lost) for each in errors]
-        shown = [_mean(each, lost) for each, lost in zip(errors, n_lost)]
+        shown = [with_interval(each, lost) for each, lost in zip(errors, n_lost)]
         ratios = [
             "" if lost or n_lost[0] else f"{_rounded(each.mean() / errors[0].mean(), 2)}x"
             for each, lost in zip(errors[1:], n_lost[1:])
@@ -67,7 +67,8 @@ def _rounded(value, digits):
     return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
-def _mean(errors, n_lost):
+def with_interval(errors, n_lost=0):
+    """A mean and its 95% interval, as text."""
     if n_lost == len(errors):
         return "lost"
     text = f"{_rounded(errors.mean(), 3)} ± {_rounded(confidence_interval(errors), 2)}"

@@ -20,8 +20,16 @@ TWO_TURNS = 4 * np.pi
 ONE_CORE = 1000  # neurons; nengo-loihi cannot split a stock recurrent ensemble
 
 
+def at_rate(make, *args, max_rate, lowest=1.0):
+    """A baseline whose cells peak at `max_rate`, as ours do, or from `lowest` times that."""
+    network = make(*args)
+    for ensemble in network.all_ensembles:
+        ensemble.max_rates = nengo.dists.Uniform(lowest * max_rate, max_rate)
+    return network
+
+
 class Trial(Bench):
-    """A bench for one contender, which gives a baseline the peak rate that ours has."""
+    """A bench for one contender at one task."""
 
     def __init__(self, task, contender, backend, stress, seed):
         super().__init__(backend, seed, stress)
@@ -29,23 +37,16 @@ class Trial(Bench):
 
     def write(self, space, *args):
         """The contender's network."""
-        make = getattr(self.task, self.contender)
+        make, n_neurons = getattr(self.task, self.contender), self.task.neurons
         if self.contender != "ours":
-            make = partial(self._at_rate, make)
-        self.network = self.add(make, space, self.task.neurons, *args)
+            on_chip = self.backend == "loihi"
+            # A chip's rates are coarse, so a spread of them does better there.
+            make = partial(at_rate, make, lowest=0.5 if on_chip else 1.0)
+            if on_chip and self.task.error is heading:
+                n_neurons = ONE_CORE
+        self.network = self.add(make, space, n_neurons, *args)
         self.record("output", self.network.output)
         return self.network
-
-    def _at_rate(self, make, space, n_neurons, *args, max_rate):
-        on_chip = self.backend == "loihi"
-        one_ring = on_chip and self.task.error is heading
-        network = make(space, min(n_neurons, ONE_CORE) if one_ring else n_neurons, *args)
-        for ensemble in network.all_ensembles:
-            # A chip's rates are coarse, so a spread of them does better there.
-            ensemble.max_rates = nengo.dists.Uniform(
-                max_rate / 2 if on_chip else max_rate, max_rate
-            )
-        return network
 
     @property
     def n_neurons(self):
