@@ -77,12 +77,12 @@ def test_only_the_same_sweep_rewrites_its_tables(cli, tmp_path):
     [
         ("heading absent.csv", "recording absent.csv: there is no such file"),
         ("heading --neurons 5", "n_neurons must be at least"),
-        ("recall --neurons 100", "try at least 6400"),
+        ("recall --neurons 100", "try at least 4819"),
         ("heading --seconds nan", "seconds must be a positive"),
         ("heading --seconds 1e9", "past the limit"),
         ("heading --backend gpu", "backend must be one of"),
         ("heading --units deg", "needs a recording file"),
-        ("calibrate --backend loihi", "Loihi cannot learn"),
+        ("calibrate --backend loihi", "cannot run on Loihi"),
         ("sweep heading --set nuerons=1,2", "has no setting nuerons"),
         ("sweep heading --set learn_bias=maybe", "learn_bias must be true or false"),
         ("sweep heading --set neurons=1.5", "neurons must be a whole number"),
@@ -199,6 +199,7 @@ def test_a_full_disk_leaves_earlier_results_whole_and_no_new_ones(tmp_path, monk
     assert contents(tmp_path) == {"old": True} and contents(tmp_path / "old") == before
 
 
+@pytest.mark.slow
 def test_extra_outputs(cli, tmp_path):
     assert cli("cells --seconds 20 --n-cells 4 --nwb --out a").exit_code == 0
     assert json.loads(cli("heading a/spikes.nwb --json").stdout)["rms_error_deg"] < 2

@@ -13,7 +13,6 @@ import typer
 
 import ssp_nengo as ssp
 
-from .. import checks
 from .terminal import friendly
 
 HOST, FIRST_PORT, LAST_PORT = "localhost", 8080, 65535
@@ -37,6 +36,8 @@ def gui(
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
 ) -> None:
     """Open a copy of a model in Nengo GUI. A copy that is already there is kept."""
+    from .. import checks  # it imports NumPy, for which --help should not wait
+
     with friendly():
         module = GUI_BACKENDS[checks.one_of("--backend", backend, GUI_BACKENDS)]
         port = _free_port(port)

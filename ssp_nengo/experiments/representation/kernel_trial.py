@@ -104,8 +104,6 @@ def kernel_trial(
     hold += (LEAD_IN + lasts) * (task in LASTING)
     neurons = NEURONS[task] if neurons is None else neurons
     with Bench("loihi" if stage == "loihi" else "compiled", seed, stress) as bench:
-        if stage == "rate":
-            bench.model.config[nengo.Ensemble].neuron_type = nengo.LIFRate()
         if task == "represent":
             network = bench.add(Population, space, neurons, holds="point", synapse=None)
             bench.feed(network.input, space.encode(points), hold)
@@ -119,6 +117,8 @@ def kernel_trial(
             bench.cue(network.input, space.encode(points[0]))
         else:
             network = _add_integrator(bench, space, neurons, points[0], lasts, hold)
+        if stage == "rate":
+            _take_rates(network)
         bench.record("output", network.output, synapse=tau)
     vectors = settled(bench.run(len(points) * hold)["output"], hold, hold - WATCHED)
     return _measure(space, points, vectors, is_formula=False)
@@ -126,6 +126,16 @@ def kernel_trial(
 
 def _reach(space: SSPSpace) -> float:
     return np.pi if space.cyclic.all() else REACH
+
+
+def _take_rates(network: nengo.Network) -> None:
+    """Let the same neurons put out their rates in place of spikes."""
+    for ensemble in network.all_ensembles:
+        kind = ensemble.neuron_type
+        if isinstance(kind, nengo.LIF):
+            ensemble.neuron_type = nengo.LIFRate(kind.tau_rc, kind.tau_ref, kind.amplitude)
+        else:
+            ensemble.neuron_type = nengo.RectifiedLinear(kind.amplitude)
 
 
 def _add_integrator(

@@ -147,6 +147,8 @@ def _sources(runs: pd.DataFrame) -> pd.DataFrame:
         index=["kernel", "task", "seed"], columns="stage", values=["distance", "added"]
     )
     squares = by_stage["added"][list(STAGES[1:])] ** 2
+    # Spikes can shake a small ring out of sticking. Decoding is charged only with what remains.
+    squares["rate"] = np.minimum(squares["rate"], squares["spiking"])
     parts = np.sqrt(squares.diff(axis=1).clip(lower=0)).set_axis(SOURCES, axis=1)
     parts["sampling"] = by_stage["distance"]["finite"]
     return summarise(parts.reset_index(), ["kernel", "task"], SOURCES).rename(
