@@ -8,7 +8,17 @@ from .scores import RESULTS, Scores
 from .tasks import CONTENDERS, TASKS
 
 SCORED = ("accuracy", "stresses", "lesion", "loihi")  # these share docs/results/errors.csv
-GROUPS = (*SCORED, "defaults", "simulator", "overheads", "cores", "brian", "arrays")
+GROUPS = (
+    *SCORED,
+    "defaults",
+    "simulator",
+    "overheads",
+    "cores",
+    "brian",
+    "arrays",
+    "densities",
+    "beliefs",
+)
 
 
 def lines(columns, rows):

@@ -19,6 +19,7 @@ from .spaces import RandomSSPSpace as RandomSSPSpace
 from .spaces import SSPSpace as SSPSpace
 from .spaces import bind as bind
 from .spaces import binding_matrix as binding_matrix
+from .spaces import evidence as evidence
 from .spaces import invert as invert
 from .spaces import kernels as kernels
 from .spaces import load_space as load_space

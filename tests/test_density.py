@@ -110,7 +110,7 @@ def test_fit_predicts_as_well_as_exact_cross_validation(cyclic, rng):
 
 
 def test_many_samples_are_summed_exactly_in_little_memory(rng):
-    space, samples = gaussian_space(), np.tile(two_humps(rng, 1000), 1000)
+    space, samples = gaussian_space(), np.tile(two_humps(rng, 1000), 2000)
     tracemalloc.start()
     vector = ssp.Density(space, samples).vector
     peak = tracemalloc.get_traced_memory()[1]

@@ -26,6 +26,10 @@ MODELS = Path(__file__).parents[1] / "models"
 #: For each model: sliders to set before Play, and the captions that must follow; then the same
 #: while it runs.
 MOVES = {
+    "bayesian_compass": [
+        ({"twins": 30}, r"90% in [4-9]\d°"),
+        ({"lone landmark": 100}, r"90% in [12]\d°.*peak (5[5-9]|6[0-5])°"),
+    ],
     "binding": [
         ({"a (deg)": 100, "b (deg)": 130}, r"sum -1(2[7-9]|3[0-3])°\strue -130°"),
         ({"a (deg)": -160}, r"sum -(2[7-9]|3[0-3])°"),

@@ -1,6 +1,7 @@
 """Measurements on arrays: errors, drift, kernels, tuning, and export."""
 
 from .bayes_filter import BayesFilter
+from .beliefs import covers, exact_filter
 from .errors import angle_error, confidence_interval, diffusion, drift_rate, rms, turning_gain
 from .export import read_nwb, to_pynapple, write_nwb
 from .kernel_shape import peak_width, side_lobe
@@ -15,8 +16,10 @@ __all__ = [
     "SpikeMap",
     "angle_error",
     "confidence_interval",
+    "covers",
     "diffusion",
     "drift_rate",
+    "exact_filter",
     "gridness",
     "peak_width",
     "rate_maps",

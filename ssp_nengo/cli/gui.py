@@ -23,7 +23,8 @@ def gui(
     name: Annotated[
         str,
         typer.Argument(
-            help="head_direction, kernels, binding, spatial_memory, navigation or colour_recall."
+            help="head_direction, bayesian_compass, kernels, binding, spatial_memory, navigation "
+            "or colour_recall."
         ),
     ],
     backend: Annotated[str, typer.Option(help="compiled, nengo or loihi.")] = "compiled",

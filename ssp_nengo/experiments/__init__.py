@@ -1,5 +1,6 @@
 """Whole jobs: build, run, measure. Each returns a `Result`, and is also a command."""
 
+from .head_direction.belief import belief
 from .head_direction.cells import cells
 from .head_direction.decoding import decode
 from .head_direction.heading import heading
@@ -21,6 +22,7 @@ __all__ = [
     "EXPERIMENTS",
     "Result",
     "bearing",
+    "belief",
     "bind",
     "calibrate",
     "cells",

@@ -85,5 +85,8 @@ class Loihi(Substrate):
         kind = neuron_type()
         return LoihiSpikingRectifiedLinear() if kind is USUAL_NEURONS else kind
 
+    def saturating(self, ceiling: float) -> Kind:
+        return LoihiLIF(tau_ref=1 / ceiling)
+
     def ring_size(self, n_neurons: int) -> int:
         return min(n_neurons, int(np.clip(RING_SHARE * n_neurons, USUAL_RING, LARGEST_RING)))

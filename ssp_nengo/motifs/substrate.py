@@ -81,6 +81,10 @@ class Substrate:
         kind = neuron_type()
         return CappedIF(ceiling) if kind is nengo.Ensemble.neuron_type.default else kind
 
+    def saturating(self, ceiling: float) -> Kind:
+        """Neurons that never fire above `ceiling`, however hard they are driven."""
+        return CappedIF(ceiling)
+
     def ring_size(self, n_neurons: int) -> int:
         """How many of the `n_neurons` on offer one ring can use."""
         return n_neurons

@@ -3,9 +3,11 @@
 from ..motifs.damage import add_noise, lesion, quantize
 from ..motifs.tiling import encoders, eval_points
 from ..motifs.wiring import connect
+from .bayesian_compass import BayesianCompass
 from .bind import Bind
 from .cleanup import Cleanup
 from .decode import Decode
+from .density_memory import DensityMemory
 from .encode import Encode
 from .head_direction import HeadDirection
 from .landmark_map import LandmarkMap
@@ -16,9 +18,11 @@ from .pose import Pose
 from .tuned_cells import GridCells, PlaceCells, ThalamicCells
 
 __all__ = [
+    "BayesianCompass",
     "Bind",
     "Cleanup",
     "Decode",
+    "DensityMemory",
     "Encode",
     "GridCells",
     "HeadDirection",

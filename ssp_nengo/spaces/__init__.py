@@ -7,6 +7,7 @@ from .continuous import HexagonalSSPSpace, RandomSSPSpace
 from .cyclic import CyclicSSPSpace
 from .decoding import Match, Peaks
 from .density import Density
+from .likelihood import evidence
 from .product import ProductSSPSpace
 from .storage import load_space, save_space
 
@@ -21,6 +22,7 @@ __all__ = [
     "SSPSpace",
     "bind",
     "binding_matrix",
+    "evidence",
     "invert",
     "kernels",
     "load_space",

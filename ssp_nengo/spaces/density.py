@@ -14,6 +14,7 @@ from .estimate import Estimate, bounds_for, mean_ssp
 from .table import Table, centres, mesh
 
 MOST_OUTSIDE = 0.05  # of the samples' weight; a tail may be cut off, but not the body
+LOG_NODES = 2048  # they resolve a concentration of 100,000
 NO_DIRECTION = 1e-9  # a mean resultant shorter than this is rounding error
 
 
@@ -58,6 +59,7 @@ class Density:
 
     space: SSPSpace
     bounds: np.ndarray
+    _form: Estimate | Table
 
     def __init__(
         self, space: SSPSpace, samples: ArrayLike, weights: ArrayLike | None = None
@@ -71,23 +73,28 @@ class Density:
                 "make the space with wider bounds"
             )
         self.vector = mean_ssp(space, samples, weights)
+        self._form = Estimate(space, self.vector, self.bounds)
 
     @classmethod
     def from_vector(cls, space: SSPSpace, vector: ArrayLike) -> "Density":
         """The density of a weighted sum of SSPs, such as a probe's. Its length does not matter."""
-        vector = checks.finite("vector", vector)
-        if vector.shape != (_space(space).ssp_dim,):
-            raise ValueError(
-                f"vector must be shaped ({space.ssp_dim},), got {vector.shape}; of a probe's data, "
-                "pass one row or their mean"
-            )
+        vector = _one_vector(_space(space), vector)
         if not vector.any():
             raise ValueError("vector is zero, so it holds no density")
         self = object.__new__(cls)
         self.space, self.bounds = space, space.require_bounds("a density")
         # An SSP's elements sum to 1, and no sum of SSPs is longer than the sum of its weights.
         self.vector = vector / max(vector.sum(), np.linalg.norm(vector))
+        self._form = Estimate(space, self.vector, self.bounds)
         return self
+
+    @classmethod
+    def from_log_belief(cls, space: SSPSpace, vector: ArrayLike) -> "Density":
+        """The density over one angle that is proportional to ``exp(vector @ encode(x))``."""
+        _space(space).require_one_angle()
+        bounds = space.require_bounds("a density")
+        logs = space.encode(mesh(centres(bounds, (LOG_NODES,)))) @ _one_vector(space, vector)
+        return cls._of(space, Table(np.exp(logs - logs.max()), bounds, space.period))
 
     @classmethod
     def fit(
@@ -107,17 +114,13 @@ class Density:
         self.space, self.bounds, self._form = space, table.bounds, table
         return self
 
-    @cached_property
-    def _form(self) -> Estimate | Table:
-        return Estimate(self.space, self.vector, self.bounds)
-
     @property
     def _table(self) -> Table:
         return self._form.table if isinstance(self._form, Estimate) else self._form
 
     @cached_property
     def vector(self) -> np.ndarray:
-        """The mean SSP: of the samples or, for a product, conditional or marginal, of the pdf."""
+        """The mean SSP: of the samples or, where there are none, of the pdf."""
         points = mesh(self._table.axes).reshape(-1, self.space.domain_dim)
         return mean_ssp(self.space, points, self._table.mass.ravel())
 
@@ -221,6 +224,16 @@ def _space(space: SSPSpace) -> SSPSpace:
     if not isinstance(space, SSPSpace):
         raise ValueError(f"space must be an SSPSpace, and comes first; got {type(space).__name__}")
     return space
+
+
+def _one_vector(space: SSPSpace, vector: ArrayLike) -> np.ndarray:
+    vector = checks.finite("vector", vector)
+    if vector.shape != (space.ssp_dim,):
+        raise ValueError(
+            f"vector must be shaped ({space.ssp_dim},), got {vector.shape}; of a probe's data, "
+            "pass one row or their mean"
+        )
+    return vector
 
 
 def _as_points(space: SSPSpace, name: str, value: ArrayLike) -> np.ndarray:

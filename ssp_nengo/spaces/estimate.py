@@ -8,13 +8,13 @@ from .base import SSPSpace
 from .batches import chunks, cis
 from .table import Table, centres, mesh
 
-NODES_PER_WAVE, LEAST_NODES, MAX_NODES = 6, 2**12, 2**23  # of the grid that integrals are taken on
+NODES_PER_WAVE, LEAST_NODES, MAX_NODES = 6, 2**11, 2**23  # of the grid that integrals are taken on
 MARGIN = 4  # kernel widths, between the samples and the bounds that are made for them
 BULK = 0.95  # the grid resolves this part of the frequencies; the rest may be a heavy tail
 MAX_FITTED = 2048  # frequencies; fitting costs their cube, and more are near their kernel anyway
 RIDGE = 1e-5  # keeps fitted shares near the space's own, so that they do not amplify noise
 REACH, ORDER = 0.1, 8  # radians and terms of a Taylor series; it is then exact to 1e-12
-BATCH_SIZE = 2**16  # samples
+BATCH_SIZE = 2**16  # samples, or waves, in hand at once
 
 
 def bounds_for(space: SSPSpace, samples: np.ndarray) -> np.ndarray:
@@ -68,11 +68,15 @@ def _shares(space: SSPSpace, kind: str, extent: tuple[float, ...]) -> np.ndarray
     own = np.append(1 - spectrum.shares.sum(), spectrum.shares)
     if len(spectrum) > MAX_FITTED:
         return own
-    size = (max(8 * len(spectrum), 2000), len(extent))
+    size = (max(5 * len(spectrum), 2000), len(extent))
     offsets = np.random.default_rng(0).triangular(-1, 0, 1, size) * extent
-    waves = np.cos(offsets @ np.vstack([0 * spectrum.frequencies[0], spectrum.frequencies]).T)
-    gram = waves.T @ waves + RIDGE * len(offsets) * np.eye(len(own))
-    return own + np.linalg.solve(gram, waves.T @ (space.kernel(offsets) - waves @ own))
+    w = np.vstack([0 * spectrum.frequencies[0], spectrum.frequencies])
+    gram, missed = RIDGE * len(offsets) * np.eye(len(w)), np.zeros(len(w))
+    for rows in chunks(len(offsets), len(w), 2 * BATCH_SIZE):
+        waves = cis(offsets[rows].dot(w.T)).real.copy()
+        gram += waves.T @ waves
+        missed += (space.kernel(offsets[rows]) - waves @ own) @ waves
+    return own + np.linalg.solve(gram, missed)
 
 
 class Estimate:
@@ -111,9 +115,9 @@ class Estimate:
         """``f`` on a grid. Waves are products over the axes, so this is a matrix product."""
         first = mesh(axes[:-1]).reshape(-1, len(axes) - 1) if len(axes) > 1 else np.zeros((1, 0))
         out = np.empty((len(first), len(axes[-1])))
-        for columns in chunks(len(axes[-1]), len(self.w), 2**18):
+        for columns in chunks(len(axes[-1]), len(self.w), BATCH_SIZE):
             last = cis(axes[-1][columns, None] * self.w[:, -1]).view(float)
-            for rows in chunks(len(first), len(self.w), 2**18):
+            for rows in chunks(len(first), len(self.w), BATCH_SIZE):
                 moved = self.c * cis(-first[rows] @ self.w[:, :-1].T)
                 out[rows, columns] = moved.view(float) @ last.T
         return out.reshape([len(axis) for axis in axes])

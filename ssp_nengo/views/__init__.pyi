@@ -1,4 +1,5 @@
 from .figures import figure as figure
+from .live import Belief as Belief
 from .live import Compass as Compass
 from .live import HeatMap as HeatMap
 from .live import HueWheel as HueWheel

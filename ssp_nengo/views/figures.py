@@ -5,10 +5,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from . import compass, kernels, memory, navigation, neurons, survival, sweeps
+from . import beliefs, compass, kernels, memory, navigation, neurons, survival, sweeps
 
 _FIGURES: dict[str, Callable[..., Figure]] = {
     "bearing": compass.bearing,
+    "belief": beliefs.belief,
     "bind": memory.bind,
     "calibrate": compass.calibrate,
     "cells": neurons.cells,

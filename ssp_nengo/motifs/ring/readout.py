@@ -33,7 +33,7 @@ class Readout:
         One for each axis.
     n_neurons : int
     max_rate : float
-    target : nengo.Node
+    target : nengo.Node or None
         Gets the space's phasors, and then 1.
     anticipation : float
         They show where the rings will be so many seconds later.
@@ -42,6 +42,8 @@ class Readout:
     ----------
     ensemble : nengo.Ensemble
     preferred : (n_neurons, domain_dim) ndarray
+    decoders, synapse
+        With which other cells can read what `target` gets.
     """
 
     def __init__(
@@ -50,7 +52,7 @@ class Readout:
         rings: list[Ring],
         n_neurons: int,
         max_rate: float,
-        target: nengo.Node,
+        target: nengo.Node | None,
         anticipation: float,
     ) -> None:
         n_axes, harmonics = len(rings), space.harmonics
@@ -77,7 +79,9 @@ class Readout:
         samples = np.insert(phasors(phases), 2 * np.arange(1, n_axes + 1), 1, axis=1)
         self.ensemble = cells.ensemble(np.column_stack([samples, np.ones(n_neurons)]), "readout")
         tau = FAST * np.sqrt(max(1, MAX_RATE / max_rate))
-        read(self.ensemble, decoders, target, tau)
+        self.decoders, self.synapse = decoders, tau
+        if target is not None:
+            read(self.ensemble, decoders, target, tau)
         link(self.ensemble, count[None], self.ensemble, slice(-1, None), tau)
         for axis, ring in enumerate(rings):
             seen = np.vstack(
