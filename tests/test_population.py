@@ -87,6 +87,9 @@ def test_angle_cells_are_tuned_to_their_preferred_directions(holds):
     with ssp.Simulator(model, progress_bar=False) as sim:
         sim.run(0.2)
     away, rates = ANGLES.distance(population.preferred, [3.0]), sim.data[probe].mean(axis=0)
+    assert np.array_equal(
+        population.ensembles[0].cells.labels["preferred"], population.preferred[:, 0]
+    )
     assert rates[away < 0.15].all()
     assert rates[away < 0.3].mean() > 10 * rates[away > 0.6].mean()
 
@@ -230,3 +233,9 @@ def test_a_large_population_takes_little_memory_and_still_works(monkeypatch):
     tracemalloc.stop()
     assert peak < 1500 * 50_000 and len(population.preferred) == population.n_neurons == 50_000
     assert error(settled(make, input=want), want) < 0.01
+
+
+@pytest.mark.parametrize("make", [Population, networks.Bind])
+def test_too_many_neurons_are_refused_before_any_is_made(make):
+    with nengo.Network(), pytest.raises(ValueError, match="n_neurons must be at most"):
+        make(ANGLES, 10**12)

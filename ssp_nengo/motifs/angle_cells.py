@@ -20,17 +20,24 @@ OFF_SHARE = 0.4  # of the cells for a sum; fewer than half, as weights are more 
 MAX_TERMS = 8  # in the sums that decoders are fitted to; more look like noise, as these do
 
 
+def _labelled(cells: Cells, kind: str | np.ndarray, preferred: np.ndarray) -> Cells:
+    n_axes = preferred.shape[1]
+    names = [f"preferred_{axis}" for axis in range(n_axes)] if n_axes > 1 else ["preferred"]
+    return cells.labelled(kind=kind, **dict(zip(names, preferred.T)))
+
+
 def for_point(space: SSPSpace, n: int, max_rate: float, kind: Kind, feedback: bool) -> Part:
     """Cells that take one point's phasors, and give those and then 1."""
     frequencies = space.spectrum.frequencies
-    encoders = phasors(preferred_points(space, n) @ frequencies.T) / len(frequencies)
+    preferred = preferred_points(space, n)
+    encoders = phasors(preferred @ frequencies.T) / len(frequencies)
     rates = spread_rates(n, max_rate) if feedback else max_rate
     low, high = NARROW if feedback and n >= FOR_NARROW * len(frequencies) else WIDE
     # Neighbours differ by the golden ratio, rounded so that the pattern closes without a seam.
     ranks = (np.arange(n) * round(GOLDEN * n) % n + 0.5) / n
     cells = Cells.tuned(encoders, low + (high - low) * ranks, rates, kind)
     x = phasors(sample_points(space, n_samples(n)) @ frequencies.T)
-    return fitted(cells, x, np.column_stack([x, np.ones(len(x))]))
+    return fitted(_labelled(cells, "angle", preferred), x, np.column_stack([x, np.ones(len(x))]))
 
 
 def for_sum(
@@ -47,8 +54,9 @@ def for_sum(
         ones = np.ones((*points.shape[:-1], 1))
         return np.concatenate([phasors(points @ spectrum.frequencies.T), last * ones], axis=-1)
 
-    on, off = (waves(preferred_points(space, n), 0.5 / constant / RADIUS) for n in (n_on, n_off))
-    encoders = np.vstack([on, -off]) * RADIUS / (len(spectrum) + 0.5)
+    preferred = np.vstack([preferred_points(space, n) for n in (n_on, n_off)])
+    signs = np.repeat([[1], [-1]], [n_on, n_off], axis=0)
+    encoders = signs * waves(preferred, 0.5 / constant / RADIUS) * RADIUS / (len(spectrum) + 0.5)
     # The more frequencies, the smaller most similarities are, and the lower the thresholds crowd.
     crowding = np.log(encoders.shape[1] + 1) ** CROWDING
     ranks = scatter(len(encoders), 4)[:, -1] ** crowding
@@ -65,4 +73,4 @@ def for_sum(
     shares = np.append(np.repeat(spectrum.shares, 2), 1 - spectrum.shares.sum())
     sums *= (rng.random(count) ** (1 / 3) / np.sqrt(sums**2 @ shares))[:, None]
     x = sums * np.append(np.full(2 * len(spectrum), 1 / RADIUS), constant)
-    return fitted(cells, x, x)
+    return fitted(_labelled(cells, np.repeat(["angle", "off"], [n_on, n_off]), preferred), x, x)

@@ -88,7 +88,8 @@ class Cells:
         return len(self.encoders)
 
     def __getitem__(self, which: slice | np.ndarray) -> "Cells":
-        return Cells(self.encoders[which], self.gain[which], self.bias[which], self.kind)
+        labels = {name: column[which] for name, column in self.labels.items()}
+        return Cells(self.encoders[which], self.gain[which], self.bias[which], self.kind, labels)
 
     @property
     def weights(self) -> np.ndarray:

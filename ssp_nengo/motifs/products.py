@@ -294,7 +294,8 @@ def add_bank(
         )
     reporting = np.argsort(-sizes, kind="stable")[: N_CONSTANT * (target.size_in % 2)]
     for k, part in enumerate(parts):
-        ensemble = add_part(part, f"frequency {k}", target[2 * k : 2 * k + 2])
+        cells = part.cells.labelled(kind="product" if width > 2 else "coefficient", frequency=k)
+        ensemble = add_part(part._replace(cells=cells), f"frequency {k}", target[2 * k : 2 * k + 2])
         feed(source[k * width : (k + 1) * width], ensemble)
         if feedback:
             read(ensemble, part.estimators, estimate[k * width : k * width + n_estimated])
