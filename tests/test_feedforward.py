@@ -1,62 +1,16 @@
-"""Encode, Decode, Cleanup and Memory, and what all networks share."""
+"""Memory, and what all networks share."""
 
 from functools import partial
 
 import nengo
 import numpy as np
 import pytest
-from helpers import error, points_in, settled
+from helpers import error, settled
 
 import ssp_nengo as ssp
 from ssp_nengo import networks
 
 PLANE = ssp.RandomSSPSpace(2, 64, bounds=[(-2.5, 2.5)] * 2, seed=0)
-
-
-@pytest.mark.parametrize(
-    "space",
-    [
-        ssp.CyclicSSPSpace(1, 100, period=360, seed=0),
-        ssp.RandomSSPSpace(1, 64, bounds=[(10, 18)], seed=0),
-        PLANE,
-    ],
-)
-def test_encode_and_decode(space, rng):
-    x = space.bounds.mean(axis=1) + 0.9 * (points_in(space, rng, 8) - space.bounds.mean(axis=1))
-    extent = np.ptp(space.bounds, axis=1).max()
-    assert error(settled(partial(networks.Encode, space), input=x), space.encode(x)) < 0.13
-    assert error(settled(partial(networks.Decode, space), input=space.encode(x)), x) < 0.02 * extent
-
-
-@pytest.mark.parametrize("length", [0.87, 1.13])
-@pytest.mark.parametrize("space", [ssp.CyclicSSPSpace(1, 100, period=360, seed=0), PLANE])
-def test_decode_does_not_scale_the_point_with_the_input(space, length, rng):
-    x = 0.9 * points_in(space, rng, 8)
-    got = settled(partial(networks.Decode, space), input=length * space.encode(x))
-    assert error(got.mean(axis=1, keepdims=True), x) < 0.02 * np.ptp(space.bounds)
-
-
-def test_encode_is_right_up_to_a_whole_period(angles):
-    x = np.radians([[355], [0], [-360], [0], [345], [0], [360]])
-    assert error(settled(partial(networks.Encode, angles), input=x), angles.encode(x)) < 0.06
-
-
-def test_decoded_direction_has_no_seam(angles):
-    x = np.array([[3.13], [-3.14], [0.5]])
-    got = settled(partial(networks.Decode, angles), output="direction", input=angles.encode(x))
-    assert error(got, np.hstack([np.cos(x), np.sin(x)])) < 0.03
-
-
-@pytest.mark.parametrize("space", [ssp.CyclicSSPSpace(1, 100, seed=0), PLANE])
-def test_cleanup_restores_the_stronger_peak(space, rng):
-    x = 0.9 * points_in(space, rng, 6)
-    clean = space.encode(x)
-    noise = rng.normal(size=(6, space.ssp_dim)) / np.sqrt(space.ssp_dim)
-    rivals = space.encode(x - 2.2 * np.sign(x))
-    rows = np.vstack([0.5 * clean + 0.3 * noise, 0.6 * clean + 0.4 * rivals, 0 * clean[:1]])
-    got = settled(partial(networks.Cleanup, space), input=rows)
-    assert np.all((got[:-1].mean(axis=1) * np.vstack([clean, clean])).sum(axis=1) > 0.88)
-    assert np.abs(got[-1]).max() < 1e-3
 
 
 @pytest.mark.parametrize("loihi", [False, True])

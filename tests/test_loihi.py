@@ -120,7 +120,7 @@ def test_a_network_binds_inputs_from_the_chip_and_from_the_host(make, value):
 
 def test_an_ensemble_that_no_split_can_fit_is_refused_as_it_is_written():
     with pytest.raises(BuildError, match="more connections than a chip"), ssp.loihi.Network():
-        networks.Cleanup(ANGLES, 5000)
+        networks.Cleanup(ANGLES, 12000)
 
 
 def test_usage_counts_spikes_and_events():

@@ -1,91 +1,118 @@
-"""Cells that tile a space, respond in proportion to a peak's strength, and let peaks compete."""
+"""Cells that tile a code, and silence all but its strongest peak by lateral inhibition.
+
+For an input ``v`` of length ``|v|``, the cell that prefers the pattern ``p`` has the drive
+
+    <p, v> - contrast |v| - INHIBITION e (1 - <p, winner>)
+
+where ``e`` is by how much the winner's match exceeds ``contrast |v|``, as the cells themselves
+report it. The last term is zero at the winner, and about ``e`` at a pattern unlike it.
+"""
+
+from collections.abc import Callable
 
 import nengo
 import numpy as np
 
-from .cells import Cells, n_samples, neuron_type
-from .tiling import cycle, lattice, phasors, scatter
+from .cells import Cells, neuron_type
+from .codes import Code
+from .sheets import N_SAMPLES, Sheets
+from .tiling import scatter
 from .wiring import feed, link, mapped
 
-RIVALRY_TAU = 0.003  # s; a slower synapse would hold back a moving peak
-STAGGER = np.array([0, 0.07, 0.19, 0.37, 0.57])  # of the thresholds, to code strength linearly
-STRONGEST = 1.3
-MAX_FIT_SIZE = 4e7  # rates held while fitting decoders
+INHIBITION = (
+    1.1  # just enough to silence a weaker peak; with more, an earlier winner would cling on
+)
+INHIBITION_TAU = 0.003  # s; a slower synapse would hold back a moving peak
+# Thresholds, and their shares of the cells. Two tell a peak's strength from its place, and a third
+# reads that strength to 5%, at some cost in place.
+LEVELS, LINEAR_LEVELS = {0.0: 2.0, 0.3: 1.0}, {0.0: 3.0, 0.25: 1.0, 0.6: 1.0}
+FLOOR = 0.03  # the weakest peak that makes cells fire
+ONSET = 0.15  # how far a peak must pass the floor to be read at unit length
+WEAKEST, STRONGEST = 0.45, 1.3  # the lengths of input that decoders are fitted to
+HEADROOM = 2  # so that a chip, which clips inputs at 1, has room for two peaks at once
 
-Waves = tuple[np.ndarray, np.ndarray]  # frequencies (n, domain_dim), and a weight for each
+Function = Callable[[np.ndarray], np.ndarray]  # of points of a code's cube, with a row for each
 
 
-class RivalCells:
-    """Adds an ensemble that is silent until `source` holds a peak.
+class Competition:
+    """Adds an ensemble that is silent until what it hears holds a peak.
 
     Parameters
     ----------
-    source, analysis : nengo.Node, ndarray
-        ``analysis @ source`` are the phasors of the frequencies `heard`.
-    heard : (frequencies, weights)
-        The kernel by which cells are driven. The weights sum to 1.
-    rivals : (frequencies, weights)
-        Cells an offset ``a`` apart inhibit each other by ``weights @ (1 - cos(frequencies @ a))``.
-        Peaks between which that is below 1 are averaged; further apart, one silences the other.
-    bounds : (domain_dim, 2) ndarray
-    threshold : float
-        The weakest peak that makes cells fire.
+    code : Code
+    heard : (n_phasors,) ndarray
+        The weight of each phasor in a match.
     n_neurons : int
     max_rate : float
+    contrast : float
+        The part of the input's length, which `hear_length` gives, that a peak must pass.
+    floor : float
+        By how much.
+    levels : dict
+        The thresholds, and their shares of the cells. More of them code strength more linearly.
 
     Attributes
     ----------
     ensemble : nengo.Ensemble
-    decoders : ndarray
-        Read the winning point's phasors for the frequencies `rivals`, times its strength.
-    unit_decoders : ndarray
-        Read them at unit length, once the peak is clear of the threshold.
-    strength : ndarray
-        Read the strength alone.
-    phasors : nengo.Node
-        The input, divided by `HEADROOM`.
+    strength : (1, n_neurons) ndarray
+        Decoders of the winner's excess.
     """
-
-    HEADROOM = 2  # so that a chip, which clips inputs at 1, has room for two peaks at once
 
     def __init__(
         self,
-        source: nengo.Node,
-        analysis: np.ndarray,
-        heard: Waves,
-        rivals: Waves,
-        bounds: np.ndarray,
-        threshold: float,
+        code: Code,
+        heard: np.ndarray,
         n_neurons: int,
         max_rate: float,
+        *,
+        contrast: float = 0.0,
+        floor: float = FLOOR,
+        levels: dict[float, float] = LEVELS,
     ) -> None:
-        frequencies, (low, high) = np.vstack([heard[0], rivals[0]]), bounds.T
+        self._heard = np.repeat(heard / heard.sum(), 2)
+        self._contrast, self._floor = contrast, floor
+        lateral = INHIBITION * self._heard
+        self._sheets = sheets = Sheets(n_neurons, code.n_axes, [*levels.values()], code.multiple)
+        scale = STRONGEST * (1 - contrast)
+        encoders = np.c_[code.patterns(sheets.preferred), -np.ones(len(sheets.sheet))]
+        thresholds = floor + np.array([*levels])[sheets.sheet] * (1 - contrast - floor)
+        self._cells = Cells.tuned(encoders / scale, thresholds / scale, max_rate, neuron_type())
 
-        def inputs(cube: np.ndarray) -> np.ndarray:
-            waves = phasors((low + (high - low) * cube) @ frequencies.T)
-            return np.column_stack([waves, np.ones(len(cube))])
+        samples = scatter(N_SAMPLES, code.n_axes + 2)
+        self._cube, self._excess = code.inner(samples[:, 2:]), scale * samples[:, :1]
+        length = WEAKEST + (STRONGEST - WEAKEST) * samples[:, 1:2]
+        least = contrast * np.maximum(length, self._excess / (1 - contrast))
+        weights = (least + self._excess) * self._heard + self._excess * lateral
+        self._x = np.c_[weights * code.patterns(self._cube), least + self._excess * INHIBITION]
 
-        n_neurons -= n_neurons % len(STAGGER)
-        weights = np.repeat(np.concatenate([heard[1], rivals[1]]), 2)
-        encoders = inputs(lattice(n_neurons, len(bounds))) * np.append(weights, -rivals[1].sum())
-        thresholds = cycle(n_neurons, threshold + (1 - threshold) * STAGGER)
-        cells = Cells.tuned(encoders / STRONGEST, thresholds / STRONGEST, max_rate, neuron_type())
+        self.ensemble = self._cells.labelled(
+            kind="competing", **code.labels(sheets.preferred)
+        ).ensemble(self._x, "competing cells")
+        self.strength = self.decoders(lambda cube: np.ones((len(cube), 1)))
+        feedback = np.vstack(
+            [lateral[:, None] * self.decoders(code.patterns), INHIBITION * self.strength]
+        )
+        link(self.ensemble, feedback, self.ensemble, slice(None), INHIBITION_TAU)
 
-        count = max(n_samples(n_neurons), int(min(4 * n_neurons, MAX_FIT_SIZE / n_neurons)))
-        samples = scatter(count, len(bounds) + 1)
-        strength = np.minimum(1.5 * samples[:, :1], 1)  # a third of them at full strength
-        strength[::5] *= STRONGEST
-        x = strength * inputs(samples[:, 1:])
-        fed_back = slice(len(analysis), None)
-        own = x[:, fed_back]
-        clear = np.clip((strength - threshold) / STAGGER[2], 0, 1)
-        both = cells.decoders(x, np.hstack([own, own / strength * clear]))
-        feedback = both[: own.shape[1]]
-        self.unit_decoders = both[own.shape[1] : -1]
+    def hear(self, source: nengo.Node, analysis: np.ndarray) -> None:
+        """Drive the cells with the phasors ``analysis @ source``."""
+        gain = HEADROOM * self._heard.max()
+        scaled = mapped(source, self._heard[:, None] / gain * analysis, "phasors in")
+        feed(scaled, self.ensemble, slice(len(analysis)), gain)
 
-        self.ensemble = cells.ensemble(x, "rival cells")
-        self.decoders = feedback[:-1]
-        self.strength = feedback[-1:]
-        self.phasors = mapped(source, analysis / self.HEADROOM, "phasors in")
-        feed(self.phasors, self.ensemble, slice(len(analysis)), gain=self.HEADROOM)
-        link(self.ensemble, feedback, self.ensemble, fed_back, RIVALRY_TAU)
+    def hear_length(self, length: nengo.Node) -> None:
+        """Inhibit the cells by the input's length."""
+        if self._contrast:
+            feed(length, self.ensemble, slice(-1, None), self._contrast)
+
+    def decoders(self, function: Function) -> np.ndarray:
+        """They read a wave at the winner, times its excess."""
+        return self._fit(function, self._excess)
+
+    def unit_decoders(self, function: Function, onset: float = ONSET) -> np.ndarray:
+        """They read a wave at the winner, once that passes the floor by `onset`."""
+        return self._fit(function, np.clip((self._excess - self._floor) / onset, 0, 1))
+
+    def _fit(self, function: Function, size: np.ndarray) -> np.ndarray:
+        targets, at_preferred = size * function(self._cube), function(self._sheets.preferred)
+        return self._sheets.decoders(self._cells, self._x, targets, at_preferred)

@@ -6,6 +6,8 @@ from .. import checks
 from ..spaces import SSPSpace
 from ..spaces.continuous import GOLDEN
 
+MAX_LATTICES = 4000  # tried; among so many, some are as even as any
+
 
 def scatter(n: int, n_axes: int) -> np.ndarray:
     """`n` points of the unit cube with no clumps or holes, evenly spaced along the first axis.
@@ -30,7 +32,7 @@ def lattice(n: int, n_axes: int) -> np.ndarray:
 def plane_lattices(n: int, count: int) -> np.ndarray:
     """The `count` plane lattices of `n` points whose nearest points are furthest apart."""
     index = np.arange(1, min(n, 2 * int(np.sqrt(n)) + 2))
-    steps = np.arange(1, n)[:, None]
+    steps = np.arange(1, n, 1 + n // MAX_LATTICES)[:, None]
     across = index * steps % n
     gaps = np.hypot(np.minimum(index, n - index), np.minimum(across, n - across)).min(axis=1)
     best = steps[np.argsort(-gaps, kind="stable")[:count], 0]

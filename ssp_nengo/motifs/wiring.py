@@ -4,6 +4,9 @@ from typing import Any
 
 import nengo
 import numpy as np
+from nengo.builder import Builder, Model
+from nengo.builder.network import build_network
+from nengo.exceptions import BuildError
 from numpy.typing import ArrayLike
 
 from .. import checks
@@ -86,6 +89,19 @@ class SSPNetwork(nengo.Network):
         analysis = np.ascontiguousarray(np.fft.rfft(np.eye(d))).view(float).T
         shares = np.where(2 * np.arange(d // 2 + 1) % d == 0, 1, 2) / d
         return analysis, shares, unmapped(analysis.T * np.repeat(shares, 2), output, "phasors out")
+
+
+@Builder.register(SSPNetwork)
+def _build(model: Model, network: SSPNetwork, **kwargs: Any) -> None:
+    """Nengo's LIF fires below its rate curve once a step outlasts its refractory period."""
+    for ensemble in network.ensembles:
+        kind = getattr(ensemble.neuron_type, "sound", ensemble.neuron_type)
+        if isinstance(kind, nengo.LIF) and 0 < kind.tau_ref < model.dt * (1 - 1e-9):
+            raise BuildError(
+                f"{network}: dt is {model.dt:g} s, longer than its neurons' refractory period, so "
+                f"they would fire too slowly; use a dt of at most {kind.tau_ref:g}"
+            )
+    build_network(model, network, **kwargs)
 
 
 class TooFewNeurons(ValueError):

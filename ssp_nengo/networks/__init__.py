@@ -15,6 +15,7 @@ from .memory import Memory
 from .path_integrator import PathIntegrator
 from .population import Population
 from .pose import Pose
+from .resonator import Resonator
 from .tuned_cells import GridCells, PlaceCells, ThalamicCells
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "PlaceCells",
     "Population",
     "Pose",
+    "Resonator",
     "ThalamicCells",
     "add_noise",
     "connect",

@@ -1,35 +1,42 @@
 """From a number or an angle to its SSP, in neurons."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import nengo
 import numpy as np
 
-from ..motifs.cells import MAX_RATE, Cells, neuron_type
-from ..motifs.harmonic_cells import HarmonicCells
-from ..motifs.tiling import phasors, scatter
-from ..motifs.wiring import SSPNetwork, budget, feed, link, mapped, read
+from ..motifs import harmonics
+from ..motifs.budgets import Need, share
+from ..motifs.cells import MAX_RATE
+from ..motifs.codes import TOLERANCE, Places
+from ..motifs.coordinates import bend
+from ..motifs.layers import PER_BOUND, bound
+from ..motifs.limits import limit
+from ..motifs.wiring import SSPNetwork, mapped
 from ..spaces import SSPSpace
 
-FIRST_SHARE = 0.5  # of the neurons go to the first stage
-SLACK = 1.25  # the circle is this much longer than its axis, so that the two ends stay apart
-RATE_SPREAD = 0.3  # in the first stage; at one peak rate its cells fire in lockstep near the ends
-MAX_BAND = 16  # waves across an axis; the second stage cannot resolve more
-RESOLUTION = 0.0025  # of the input's range
-NOISE = 0.02  # in the length of the first stage's phasors
+MARGIN = 0.8  # places past each bound, which keep an axis's ends apart once it is bent
+MAX_SIDE = 130  # places along an axis; the first stage's noise then reaches a tenth of one
+PATIENCE = 0.1  # s out of range; long enough for an input to rise from zero through its synapse
+PER_NUMBER, PER_PLACE, PER_RELAY = 50, 16, 20  # neurons, by default
 
 
 class Encode(SSPNetwork):
-    """Turns a point, given by its coordinates, into its SSP.
+    r"""Turns a point, given by its coordinates, into its SSP.
 
-    A first stage bends each axis into a circle, and a second, whose cells tile those circles,
-    spells out the SSP.
+    .. math:: \text{output} = \phi(x) = \phi(x_1, 0) \circledast \phi(0, x_2)
+
+    A first stage bends each axis into a circle, and cells that tile the circles spell out the SSP.
+    Where it takes fewer neurons, each axis is spelt out alone and the results are bound.
 
     Parameters
     ----------
     space : SSPSpace
-        With one or two axes, each cyclic or bounded, and at most about 25 length scales long.
-    n_neurons : int
+        Cyclic or bounded, with axes of up to 130 kernel widths.
+    n_neurons : int, optional
+        By default, about 60 for each kernel width along each axis, and the lesser of 16 for each
+        kernel-sized place and 40 for each frequency.
     max_rate : float
         In Hz.
     **kwargs
@@ -38,53 +45,95 @@ class Encode(SSPNetwork):
     Attributes
     ----------
     input : nengo.Node
-        A point within the bounds. Angles may lie anywhere from ``-period`` to ``period``.
+        A point within the bounds. Angles may lie anywhere from ``-period`` to ``period``. Any
+        other value stops the run if it lasts.
     output : nengo.Node
+
+    Examples
+    --------
+    >>> import ssp_nengo as ssp
+    >>> room = ssp.RandomSSPSpace(3, 64, bounds=[(-2, 2)] * 3, seed=0)
+    >>> with nengo.Network(seed=0) as model:
+    ...     encode = Encode(room)
+    ...     _ = nengo.Connection(nengo.Node([1, -2, 1]), encode.input)
+    ...     output = nengo.Probe(encode.output, synapse=0.01)
+    >>> with ssp.Simulator(model, progress_bar=False) as sim:
+    ...     sim.run(0.15)
+    >>> room.decode(sim.data[output][-1]).round()
+    array([ 1., -2.,  1.])
     """
 
     def __init__(
         self,
         space: SSPSpace,
-        n_neurons: int = 2000,
+        n_neurons: int | None = None,
         *,
         max_rate: float = MAX_RATE,
         label: str = "Encode",
         **kwargs: Any,
     ) -> None:
         super().__init__(space, label, **kwargs)
-        n_axes, bounds = space.domain_dim, space.require_bounds("Encode")
-        span = np.where(space.cyclic, space.period, SLACK * (bounds[:, 1] - bounds[:, 0]))
-        if n_axes > 2 or np.abs(space.spectrum.frequencies * span).max() > 2 * np.pi * MAX_BAND:
+        places = Places.of(space, "Encode", MARGIN)
+        if places.sides.max() > MAX_SIDE:
             raise ValueError(
-                f"space must have one or two axes with at most {MAX_BAND} waves across each; "
-                "narrow the bounds, or encode the axes apart and Bind them"
+                f"an axis of the space is {places.sides.max():.0f} kernel widths long, and Encode "
+                f"takes {MAX_SIDE}; narrow the bounds or raise the length scale"
             )
-        n_first = int(FIRST_SHARE * budget(n_neurons, 100 * n_axes**2) / n_axes)
-        n_first = int(min(n_first, self.substrate.max_senders))
-        reach = np.where(space.cyclic, space.period, (bounds[:, 1] - bounds[:, 0]) / 2)
-        relay = self.substrate.relay
+        groups = places.groups(len(space.spectrum) * PER_BOUND / PER_PLACE)
+        sizes = share(n_neurons, _stages(places, groups))
         with self:
-            self.input = self.port("input", n_axes)
+            self.input = self.port("input", space.domain_dim)
             self.output = self.port("output")
-            scaled = mapped(self.input, np.diag(1 / reach), "scaled")
-            centre = bounds.mean(axis=1)
-            nengo.Connection(nengo.Node(-centre / reach, label="centre"), scaled, synapse=None)
-            second = HarmonicCells(space, span, n_neurons - n_axes * n_first, max_rate, NOISE)
-            read(second.ensemble, second.decoders, self.phasor_port(self.output))
+            circles = [
+                self._add_axis(axis, places, sizes, max_rate) for axis in range(places.n_axes)
+            ]
+            factors = []
+            for k, axes in enumerate(groups):
+                code = places.along(axes)
+                n = sizes["tile", k] * code.n_places
+                factors.append(harmonics.spell([circles[axis] for axis in axes], code, n, max_rate))
+            target = self.phasor_port(self.output)
+            if len(factors) == 1:
+                nengo.Connection(factors[0], target, synapse=None)
+            else:
+                bound([factor[:-1] for factor in factors], sizes["product"], max_rate).spell(target)
 
-            cells = self.substrate.with_exact_gains(_outward_cells(n_first, max_rate))
-            x = np.linspace(-1, 1, 2001)[:, None]
-            for axis in range(n_axes):
-                first = cells.ensemble(x, f"axis {axis}")
-                feed(scaled[axis], first, resolution=RESOLUTION)
-                decoders = cells.decoders(
-                    x, phasors(2 * np.pi * (centre + reach * x)[:, [axis]] / span[axis])
-                )
-                link(first, decoders, second.ensemble, slice(2 * axis, 2 * axis + 2), relay)
+    def _add_axis(
+        self, axis: int, places: Places, sizes: dict[Hashable, int], max_rate: float
+    ) -> Any:
+        """Bend an axis into a circle, and return as many of its harmonics as tiling it takes."""
+        bounds, side = places.bounds[axis], places.sides[axis]
+        centre, span = bounds.mean(), np.ptp(bounds)
+        cyclic = self.space.cyclic[axis]
+        reach = span * ((1 if cyclic else 0.5) + (TOLERANCE - places.margins[axis]) / side)
+        limit(
+            self.input[axis],
+            f"coordinate {axis}",
+            measure=np.ravel,
+            low=centre - reach,
+            high=centre + reach,
+            seconds=PATIENCE,
+            remedy="wrap it with `space.wrap`" if cyclic else "widen the space's bounds",
+        )
+        number = mapped(self.input[axis], 1 / reach, "scaled")
+        nengo.Connection(nengo.Node(-centre / reach, label="centre"), number, synapse=None)
+        n = int(min(sizes["number", axis], self.substrate.max_senders))
+        waves: Any = bend(number, 2 * reach / span, n, max_rate)
+        for band in harmonics.bands_for(side):
+            code = harmonics.circle(band)
+            waves = harmonics.spell([waves], code, sizes["relay"] * code.n_places, max_rate)[:-1]
+        return waves
 
 
-def _outward_cells(n: int, max_rate: float) -> Cells:
-    """Cells for a number within +-1 that fire outwards from their threshold, and so seldom."""
-    rates = max_rate * (1 - RATE_SPREAD * scatter(n, 1)[:, 0])
-    thresholds = np.linspace(-0.2, 0.98, n)
-    return Cells.tuned(np.resize([1.0, -1.0], (n, 1)), thresholds, rates, neuron_type())
+def _stages(places: Places, groups: list[list[int]]) -> dict[Hashable, Need]:
+    needs: dict[Hashable, Need] = {}
+    for axis, side in enumerate(places.sides):
+        usual = PER_NUMBER * max(side, 8) * (1 if places.margins[axis] else 2)
+        needs["number", axis] = Need(1, int(usual / 25), int(usual))
+    for k, axes in enumerate(groups):
+        count = places.along(axes).n_places
+        needs["tile", k] = Need(count, 3, max(PER_PLACE, 500 // count))
+    relays = [band for side in places.sides for band in harmonics.bands_for(side)]
+    needs["relay"] = Need(sum(2 * band + 1 for band in relays), 3, PER_RELAY)
+    needs["product"] = Need(len(places.frequencies) * (len(groups) - 1), 10, PER_BOUND)
+    return needs

@@ -24,6 +24,7 @@ INSIDE, REGION = 0.5, 2.0
 MAX_SHIFT = 1.0
 HOLD, SKIP = 120, 40  # steps that each question is asked, and skipped of those
 CLEANUP_SHARE = 0.32
+FAINTEST = 0.1  # the Cleanup's threshold: below chance, as every object asked for is there
 
 
 class Question(NamedTuple):
@@ -157,7 +158,7 @@ def memory(
             bench.feed(network.input_b, keys[which], HOLD)
             output = network.output
             if clean:
-                cleanup = Cleanup(space, n_cleanup)
+                cleanup = Cleanup(space, n_cleanup, threshold=FAINTEST)
                 nengo.Connection(output, cleanup.input, synapse=FAST)
                 output = cleanup.output
             bench.record("answer", output)
