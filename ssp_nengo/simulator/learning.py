@@ -13,7 +13,7 @@ from nengo.builder.learning_rules import SimBCM, SimOja, SimPES, SimVoja
 from nengo.builder.operator import Copy, DotInc
 
 from .instructions import Code, Line, Op, constants, elementwise, weighted_sum
-from .memory import Columns, Scratch
+from .memory import Columns, Scratch, padded
 
 
 def _pes(op: SimPES, rate: float, u: Signal, w: Signal) -> Code:
@@ -65,7 +65,7 @@ def take_over(
     # The vectors are kept with the model, so that a pickled simulator finds them again.
     sizes = {"u": n, "v": n_x, "w": n}
     u, v, w = (model.sig[rule].setdefault(key, Signal(shape=size)) for key, size in sizes.items())
-    matrix = Columns(dot.A)
+    matrix = Columns(dot.A, padded(n))
     operands = dot.Y, matrix, u, w, v, dot.X, n_x, matrix.height
     code[adder], code[dot] = [], [Line(Op.LEARN, n, operands, (1, 1, 1, 1), 2 * n_x)]
     code[rule] = RULES[type(rule)](rule, rule.learning_rate * model.dt, u, w)

@@ -18,7 +18,7 @@ from nengo.utils.graphs import toposort
 
 from . import learning, neuron_types, operators
 from .instructions import LANES, Code, Line, Op, constants, elementwise
-from .memory import Columns
+from .memory import Columns, padded
 
 Graph = dict[Operator, list[Operator]]  # each operator, and those that must follow it
 
@@ -137,13 +137,13 @@ def _dot(op: ops.DotInc, alone: bool, of_spikes: bool) -> Code | None:
     n, n_x = op.A.shape
     if n == 1:  # these join, as in an array of ensembles
         return [Line(Op.ROWS, 1, (op.Y, op.Y, op.A, op.X, n_x, n_x), (1, 1, n_x, n_x), n_x + 20)]
-    if not alone or (n_x >= LANES and n <= (2 if of_spikes else min(2 * LANES, n_x / 4))):
+    if not alone or (not of_spikes and n <= min(2 * LANES, n_x / 4)):
         return [Line(Op.ROWS, n, (op.Y, op.Y, op.A, op.X, n_x, 0), (1, 1, n_x), n_x + 20)]
-    matrix = Columns(op.A)
+    matrix = Columns(op.A, n if n <= LANES // 2 else padded(n))
     operands = op.Y, op.Y, matrix, op.X, n_x, matrix.height
     live = n_x * (SPIKE_SHARE if of_spikes else 1)
     if n <= 2 * LANES:
-        return [Line(Op.WIDE, n, operands, (1, 1, 1), live * matrix.height / n + n_x / n)]
+        return [Line(Op.WIDE, n, operands, (1, 1, 1), (live * padded(n) + n_x) / n)]
     return [Line(Op.TALL, n, operands, (1, 1, 1), live + 1)]
 
 

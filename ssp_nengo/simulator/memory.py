@@ -20,10 +20,10 @@ class Scratch:
 
 
 class Columns:
-    """A matrix signal that is stored by column, with each column padded to whole vectors."""
+    """A matrix signal that is stored by column, with its columns `height` apart."""
 
-    def __init__(self, signal: Signal) -> None:
-        self.signal, self.height = signal, padded(signal.shape[0])
+    def __init__(self, signal: Signal, height: int) -> None:
+        self.signal, self.height = signal, height
         self.size = self.height * signal.shape[1]
 
 

@@ -1,7 +1,7 @@
 """Kernels for ``y = start + A @ x``, where y has `n` elements and x has `n_x`.
 
-A matrix that is stored by column has its columns `height` apart, padded with zeros to whole
-vectors. Zeros in x, as between spikes, then cost next to nothing.
+A matrix that is stored by column has its columns `height` apart. Zeros in x, as between spikes,
+then cost next to nothing. Loads may run past the end of a column, as those lanes are never stored.
 """
 
 from ..instructions import LANES
