@@ -1,5 +1,6 @@
 """Seconds to simulate one second on one core and on two, of a machine that does nothing else"""
 
+import time
 from functools import partial
 
 import nengo
@@ -23,7 +24,7 @@ def rows():
     for name, make in MODELS.items():
         model = driven(make)
         sims = [built(ssp.Simulator, model, n_cores) for n_cores in (1, 2)]
-        one, two = paces(*sims)
+        one, two = paces(*sims, clock=time.perf_counter)
         outputs = [sim.data[model.probes[0]][: min(sim.n_steps for sim in sims)] for sim in sims]
         yield (
             name,

@@ -12,8 +12,8 @@ import ssp_nengo as ssp
 
 ANGLES, PLANE = ssp.CyclicSSPSpace(1, 100, seed=0), ssp.RandomSSPSpace(2, 128, seed=0)
 GRID = ssp.HexagonalSSPSpace(2, 55, length_scale=0.2, bounds=[(-1, 1)] * 2, seed=0)
-LAPS = 5
-LAP = 0.25  # s of wall time, or about that
+LAPS = 9
+LAP = 0.15  # s, or about that
 
 
 def compass(n_neurons=2000):
@@ -60,21 +60,22 @@ def built(simulator, model, n_cores=1):
         return simulator(model, **options)
 
 
-def timed(function, *args):
-    """A function's result, and the seconds that it took."""
-    start = time.perf_counter()
-    return function(*args), time.perf_counter() - start
+def timed(function, *args, clock=time.process_time):
+    """A function's result, and the seconds that it took: by default, of the processor's time."""
+    start = clock()
+    return function(*args), clock() - start
 
 
-def paces(*simulators):
+def paces(*simulators, clock=time.process_time):
     """The least seconds in which each runs one second. They take turns, and are then closed."""
+
+    def lap(sim, n_steps):
+        return timed(sim.run_steps, n_steps, clock=clock)[1] / n_steps
+
     with ExitStack() as stack:
         lengths = []
         for sim in simulators:
             stack.enter_context(sim).run_steps(20)
-            lengths.append(int(np.clip(50 * LAP / timed(sim.run_steps, 50)[1], 50, 2000)))
-        laps = [
-            [timed(sim.run_steps, n)[1] / (n * sim.dt) for sim, n in zip(simulators, lengths)]
-            for _ in range(LAPS)
-        ]
+            lengths.append(int(np.clip(LAP / max(lap(sim, 50), 1e-9), 50, 2000)))
+        laps = [[lap(sim, n) / sim.dt for sim, n in zip(simulators, lengths)] for _ in range(LAPS)]
     return np.min(laps, axis=0).tolist()
