@@ -68,8 +68,9 @@ class Program:
         self._python = [[*self._merged(levels, merge)] for levels in python]
         lay_out((level for stage in stages for level in stage), self._memory)
         stages = [[joined(level, self._memory) for level in stage] for stage in stages]
-        longest = max(s.size for op in graph for s in op.all_signals if s.ndim < 2)
-        spare = [Scratch(longest + 64 * LANES) for _ in range(n_threads(stages))]
+        longest = max(max(s.shape, default=1) for op in graph for s in op.all_signals)
+        # Each thread has room for a list of a vector's indices, or for a filter's next states.
+        spare = [Scratch(LANES * (longest + 1)) for _ in range(n_threads(stages))]
         addresses = [*map(self._memory.address, spare)]
 
         self.signals = self._memory.allocate()
@@ -170,7 +171,7 @@ class Program:
         self._done[0] -= 1
         written = (s for s, values in self.signals.items() if not s.readonly)
         names = [s.name for s in written if not np.isfinite(self.signals[s]).all()]
-        name = min(names, key=lambda name: not name.endswith((".neuron_in", ".in")), default="")
+        name = min(names, key=lambda name: not name.startswith(("<Ens", "<Node")), default="")
         raise FloatingPointError(
             f"invalid value encountered in {name or 'a neuron'}: the model has diverged, or one "
             "of its inputs holds NaN or infinity"

@@ -40,7 +40,7 @@ class Tapes:
         groups = *fed.values(), self._probed.values(), watched.values()
         width = sum(signal.size for group in groups for signal in group)
         work = sum(signal.size for op in model.operators for signal in op.all_signals)
-        self.n_rows = max(1, min(MAX_ROWS, TAPE_SIZE // width, MAX_WORK // work))
+        self.n_rows = max(1, min(MAX_ROWS, TAPE_SIZE // max(width, 1), MAX_WORK // work))
 
         self._inputs = {op: {s: Scratch(self.n_rows, s.size) for s in fed[op]} for op in fed}
         self.code: dict[Operator, Code] = {
