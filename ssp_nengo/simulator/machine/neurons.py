@@ -13,6 +13,8 @@ from numpy.polynomial import Chebyshev, Polynomial
 from .lanes import Floats, kernel
 from .vectors import bits_of
 
+EXPM1_TERMS = tuple(1 / math.factorial(k) for k in range(8, 0, -1))  # of Taylor's series
+
 
 @kernel
 def _clip(x: float, low: float, high: float) -> float:
@@ -114,11 +116,12 @@ def tanh(m: Floats, n: int, y: int, x: int, constants: int) -> None:
     """``y = middle + height * tanh(slope * x)``, which is also a sigmoid."""
     middle, height, slope = m[constants], m[constants + 1], m[constants + 2]
     for i in range(n):
-        z, e = -_clip(2 * slope * abs(m[x + i]), 0.0, 40.0) / 2**7, 0.0
-        for k in range(11, 0, -1):
-            e = (e + 1) * (z * (1 / k))  # Taylor's series of expm1(z)
-        for _ in range(7):
-            e *= e + 2  # doubles z
+        z, e = -_clip(2 * slope * abs(m[x + i]), 0.0, 40.0) / 2**6, 0.0
+        for term in EXPM1_TERMS:
+            e = e * z + term
+        e *= z
+        for _ in range(6):
+            e *= e + 2  # from expm1(z) to expm1(2 z)
         m[y + i] = middle + height * math.copysign(e / (e + 2), m[x + i])
 
 
