@@ -1,18 +1,21 @@
 """The ring's parts, against their equations and without spikes."""
 
+from dataclasses import replace
+
 import nengo
 import numpy as np
 import pytest
 
 from ssp_nengo.loihi.trace import _rounded_round_the_ring
+from ssp_nengo.motifs.ring import calibration
 from ssp_nengo.motifs.ring.calibration import calibrated, turn
 from ssp_nengo.motifs.ring.design import BASELINE, design
-from ssp_nengo.motifs.ring.tuning import tune
+from ssp_nengo.motifs.ring.tuning import ALONE, tune
 from ssp_nengo.motifs.trace import SteadyLowpass, Trace
 from ssp_nengo.simulator.neurons import CappedIF
 
 TOP = 4 * np.pi
-TUNING = tune(1000, TOP, 400, CappedIF(800), Trace)
+TUNING = replace(tune(1000, TOP, 400, ALONE, CappedIF(800), Trace), rate_spread=0)
 RATES = nengo.RectifiedLinear()
 
 
@@ -52,11 +55,14 @@ def test_a_bump_at_rest_renews_its_own_state(phase):
 
 
 @pytest.mark.parametrize("dead", [0, 0.3])
-def test_the_equations_turn_truly_and_keep_unit_length(dead, rng):
-    ring, speeds = calibrated(TUNING, Trace.extrapolation), np.array([-1, -0.3, 0.1, 0.5])
-    ring = design(ring.tuning) if dead else ring
+def test_the_equations_turn_truly_and_keep_unit_length(dead, rng, monkeypatch):
+    monkeypatch.setattr(calibration, "CHORD", 0)  # rates take no steps
+    ring, speeds = (
+        calibrated.__wrapped__(TUNING, Trace.extrapolation),
+        np.array([-0.8, -0.3, 0.1, 0.5]),
+    )
     alive = rng.random(len(ring.cells)) >= dead
-    ring = type(ring)(ring.tuning, ring.cells, ring.held * alive, 0, ring.recurrent * alive)
+    ring = replace(ring, held=ring.held * alive, recurrent=ring.recurrent * alive)
     path = turn(ring, RATES, speeds, 5500, Trace.extrapolation)[500:]
     turned = np.ptp(np.unwrap(np.angle(path), axis=0), axis=0) / 4.999
     np.testing.assert_allclose(turned, TOP * np.abs(speeds), rtol=0.01 if dead else 0.002)

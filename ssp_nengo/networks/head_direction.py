@@ -14,6 +14,7 @@ from ..motifs.ring.learning import add_learning
 from ..motifs.ring.readout import Readout
 from ..motifs.ring.ring import Ring
 from ..motifs.ring.speed import USUAL_SPEED, check_speed, limit_speed
+from ..motifs.ring.tuning import ALONE
 from ..motifs.wiring import SSPNetwork, budget, mapped
 from ..spaces import SSPSpace
 
@@ -113,6 +114,7 @@ class HeadDirection(SSPNetwork):
         )
         n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
         n_ring = (n_neurons - n_cue - n_out - n_gate) // n_axes - n_learning
+        n_out = n_out * self.substrate.ring_size(n_ring) // n_ring  # in step with the rings
 
         with self:
             self.velocity = self.port("velocity", n_axes)
@@ -125,7 +127,7 @@ class HeadDirection(SSPNetwork):
             self.rings: list[Ring] = []
             self.learned: list[nengo.Connection] = []
             for axis, (top_speed, cue) in enumerate(zip(top_speeds, cues)):
-                ring = Ring(n_ring, top_speed, max_rate, f"ring {axis}")
+                ring = Ring(n_ring, top_speed, max_rate, ALONE, f"ring {axis}")
                 ring.turn_by(speed[axis])
                 if learns:
                     settings = top_speed, learning_rule_type, learn, n_learning, max_rate

@@ -8,7 +8,7 @@ from ..substrate import substrate
 from ..wiring import read
 from .cue import phasor_cues
 from .ring import Ring
-from .tuning import MIN_NEURONS
+from .tuning import MIN_NEURONS, POOLED, STILL
 
 CUE_SHARE, MIN_CUE = 0.1, 7  # of each ring's neurons
 N_REPORTING = 8  # rings whose total rate gives the SSP's constant part
@@ -39,7 +39,10 @@ def add_bank(
     n_cue = max(MIN_CUE, int(CUE_SHARE * n_each))
     cues = phasor_cues(cue, analysis, largest, n_cue, max_rate)
     Gate(cue, analysis, n_gate, max_rate).guard(each.ensemble for each in cues)
-    rings = [Ring(n_each - n_cue, top, max_rate, f"ring {k}") for k, top in enumerate(top_speeds)]
+    rings = [
+        Ring(n_each - n_cue, top, max_rate, POOLED if top else STILL, f"ring {k}")
+        for k, top in enumerate(top_speeds)
+    ]
     for k, ring in enumerate(rings):
         ring.cue_by(*cues[k])
         read(ring.ensemble, ring.design.ahead(substrate().trace.latency), target[2 * k : 2 * k + 2])

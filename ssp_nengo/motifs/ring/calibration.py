@@ -17,10 +17,10 @@ from .tuning import Tuning
 
 SPEEDS = np.array([0.08, 0.2, 0.4, 0.8])  # of the top speed
 WEIGHTS = np.array([0.7, 1, 1, 0.5])  # of their errors; most turning is done at middling speeds
-SETTLE = 350  # steps
+SETTLE = 450  # steps
 # By whether spikes are simulated: the most holding cells, and the rad turned at the top speed.
-TRIALS = {False: (150, 0.0), True: (800, 24.0)}
-SHORTEST, LONGEST = 0.15, 3.0  # s of a trial
+TRIALS = {False: (400, 0.0), True: (800, 36.0)}
+SHORTEST, LONGEST = 0.2, 3.0  # s of a trial
 CHORD = 0.4  # steps; a straight step leaves the circle by half of itself, and feedback hides some
 WORST = 0.15  # the mean error in speed beyond which neurons are refused
 
@@ -77,7 +77,7 @@ def calibrated(tuning: Tuning, extrapolation: float) -> Design:
         name: (group := getattr(tuning, name))._replace(size=int(shrink * group.size))
         for name in ("holding", "shifting", "normalising")
     }
-    model = replace(tuning, **smaller)
+    model = replace(tuning, **smaller, rate_spread=tuning.rate_spread * kind.spiking)
 
     def fitted(errors: np.ndarray, slope: np.ndarray) -> np.ndarray:
         basis = np.column_stack([1 + errors, slope]) * WEIGHTS[:, None]

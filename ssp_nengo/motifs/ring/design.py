@@ -42,6 +42,7 @@ DRIFT, SLOW_COUNT, N_SEEN = slice(4, 6), 6, 8
 CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
 FORCE = 1.25  # f: a full bump of normalising cells outweighs a unit cue
 BASELINE = 0.08  # shifters just fire at rest, so that the slowest turn moves some spike
+CURVE = np.linspace(-1.5, 1.5, 91)  # half-widths at which a tuning curve is sampled
 IDLE_LENGTH = 0.6  # a ring that only holds is empty while its phasor is shorter
 
 
@@ -81,26 +82,31 @@ class Design:
 
 
 def bump(group: Class, tuning: Tuning, peak: float, vector_gain: float, loop: np.ndarray) -> Bump:
-    """Cells with the drive ``b(vector_gain) + peak + loop @ seen``."""
-    phases = 2 * np.pi * np.arange(group.size) / group.size
-    preferred = np.exp(1j * phases)
-    encoders = np.zeros((group.size, N_SEEN))
+    """Cells with the drive ``b(vector_gain) + peak + loop @ seen``.
+
+    Each cell's decoders are scaled by its own tuning curve's area, as homeostasis would do.
+    """
+    n, h = group.size, tuning.heterogeneity
+    own = np.random.default_rng([tuning.seed, n, int(loop.sum() < 0)])
+    jitter, wider, slower = h * own.normal(size=(3, n)).clip(-2.5, 2.5)
+    phases = 2 * np.pi * ((np.arange(n) + 2 * jitter) / n % 1)
+    widths = group.width * np.exp(wider / 2)
+    rates = group.peak_rate * (1 - tuning.rate_spread * scatter(n, 2)[:, 1]) * np.exp(-abs(slower))
+
+    preferred, depths = np.exp(1j * phases), 1 - np.cos(widths)
+    encoders = np.zeros((n, N_SEEN))
     encoders[:, PHASOR] = preferred[:, None].view(float)
     encoders[:, DRIFT] = vector_gain * encoders[:, PHASOR]
     encoders[:, [COUNT, SLOW_COUNT]] = 1 - vector_gain, vector_gain
-    full = 1 + (1 - peak) * group.depth  # what the encoders give where the drive is 1
-    rates = group.peak_rate * (1 - tuning.rate_spread * scatter(group.size, 2)[:, 1])
-    cells = Cells.tuned(
-        (encoders + group.depth * loop) / full, 1 - group.depth / full, rates, tuning.kind
-    )
+    full = 1 + (1 - peak) * depths  # what the encoders give where the drive is 1
+    encoders = (encoders + np.outer(depths, loop)) / full[:, None]
+    cells = Cells.tuned(encoders, 1 - depths / full, rates, tuning.kind)
 
-    offsets = np.linspace(-group.width, group.width, 101)
-    some = cells[:64]
-    profile = some.kind.rates(1 + (np.cos(offsets) - 1) / full, some.gain, some.bias).mean(axis=1)
-    profile *= group.size * (offsets[1] - offsets[0]) / (2 * np.pi)
-    count = np.full(group.size, 1 / profile.sum())
-    vector = preferred / (profile @ np.cos(offsets))
-    return Bump(cells.labelled(phase=phases, turning=0), count, vector)
+    offsets = np.outer(CURVE, widths)
+    curves = cells.kind.rates(1 + (np.cos(offsets) - 1) / full, cells.gain, cells.bias)
+    curves *= n * (offsets[1] - offsets[0]) / (2 * np.pi)
+    vector = preferred / (curves * np.cos(offsets)).sum(axis=0)
+    return Bump(cells.labelled(phase=phases, turning=0), 1 / curves.sum(axis=0), vector)
 
 
 def _loop(total: int, gain: float, second: float) -> np.ndarray:

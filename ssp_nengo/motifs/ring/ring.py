@@ -12,7 +12,7 @@ from ..trace import Trace
 from ..wiring import read
 from .calibration import calibrated
 from .design import CUE_RATE, DRIFT, N_SEEN
-from .tuning import CEILING, Tuning, tune
+from .tuning import CEILING, Role, Tuning, tune
 
 
 def add_cells(
@@ -35,6 +35,7 @@ class Ring:
     top_speed : float
         In rad/s; 0 for a ring that only holds.
     max_rate : float
+    role : Role
     label : str
 
     Attributes
@@ -43,10 +44,12 @@ class Ring:
     ensemble : nengo.Ensemble
     """
 
-    def __init__(self, n_neurons: int, top_speed: float, max_rate: float, label: str) -> None:
+    def __init__(
+        self, n_neurons: int, top_speed: float, max_rate: float, role: Role, label: str
+    ) -> None:
         where = substrate()
         kind, size = where.integrate_and_fire(CEILING * max_rate), where.ring_size(n_neurons)
-        tuning = tune(size, top_speed, max_rate, kind, where.trace)
+        tuning = tune(size, top_speed, max_rate, role, kind, where.trace)
         self.design = design = calibrated(tuning, where.trace.extrapolation)
         start = float(top_speed > 0)
         self.ensemble, self._trace = add_cells(design.cells, design.recurrent, tuning, start, label)

@@ -17,33 +17,46 @@ MIN_NEURONS = 40
 MIN_RATE = 15.0  # Hz
 FASTEST = 100.0  # rad/s; a ring for higher speeds needs so short a synapse that it loses its phase
 LONGEST_TAU = 0.1  # s; the slower the synapse, the less one stray spike moves the phase
-WIDEST_TURN = 2.5  # rad in one time constant; with more, the shifters overpower the holding cells
 CEILING = 2.0  # times the peak rate: room for the survivors to make up for dead cells
 HOLDING_RATE = 280.0  # Hz; faster holding cells would cost spikes and gain nothing
 
 # For the holding cells, each way's shifters and the normalising cells:
-SHARES = {"turning": (0.52, 0.19, 0.1), "still": (0.7, 0.0, 0.22)}  # the rest of a still ring idles
 HALF_WIDTHS = (0.42, 0.22, 0.35)  # rad; a narrow bump's P stays closest to its M
 FEWEST_ACTIVE = (12, 5, 4)
 WIDEST = 1.0  # rad
 # A spike must not change the phasor's length by much of a bump's depth, or its class would chatter.
 # So total rate times depth is at least this many top_speed^2 tau, and this many Hz.
-SHIFTER_STIFFNESS, NORMALISER_STIFFNESS = 4.0, 250.0
+SHIFTER_STIFFNESS, NORMALISER_STIFFNESS = 4.0, 500.0
 
 # The gains K_q and K_o at the longest tau, and then H_q and H_o, by whether synapses cascade.
 GAINS = {True: (90.0, 28.0, 5.0, 8.0), False: (20.0, 40.0, 0.0, 0.0)}
-VECTOR_RATIO = 1.1  # G_h / (K_q d); with more, a cue from the far side sets the ring oscillating
 MOST_VECTOR_GAIN = 14.0
 NORMALISING_GAIN = 2.0  # G_n
 # The normalising cells' margin is four deviations of strong current noise, which a chip lacks.
 MARGINS = {True: 1.2, False: 0.2}
+RATE_SPREAD = 0.2  # alike cells would all gain or lose a spike of a pass at one speed
 SPIKE_KICK = 0.3  # the most by which a loop lets one spike change its class's drive
 
 # A neuron that inhibition discharges, such as a LIF, starts each pass of the bump from rest.
 DISCHARGE_LAG = 0.15  # interspike intervals that this adds to every loop
 SPIKES_PER_PASS = 3.0  # that it needs at the top speed
 DISCHARGED_WIDTHS = (0.5, 0.6)  # rad; the least for holding cells, and the most that speed asks
-RATE_SPREAD = 0.2  # alike cells would all gain or lose a spike of the pass at one speed
+
+
+class Role(NamedTuple):
+    """What a ring is for, and so what its design favours."""
+
+    #: Of its neurons: holding cells, each way's shifters and normalising cells. Any others idle.
+    shares: tuple[float, float, float]
+    #: G_h / (K_q d). Past 1.1, a cue from the far side sets the ring oscillating.
+    vector_ratio: float
+    #: The rad that it turns in one time constant. The shifters' noise grows with it.
+    widest_turn: float
+
+
+ALONE = Role((0.52, 0.19, 0.1), 1.1, 2.0)  # as in a compass, it must resist damage by itself
+POOLED = Role((0.36, 0.285, 0.07), 0.5, 1.3)  # among many, whose damage averages out: precision
+STILL = Role((0.7, 0.0, 0.22), 1.1, np.inf)  # it only holds
 
 
 class Class(NamedTuple):
@@ -83,16 +96,18 @@ class Tuning:
     normalising_gain: float  #: G_n
     margin: float
     rate_spread: float
+    heterogeneity: float = 0.0
+    seed: int = 0
 
 
 def tune(
-    n_neurons: int, top_speed: float, max_rate: float, kind: Kind, trace: type[Trace]
+    n_neurons: int, top_speed: float, max_rate: float, role: Role, kind: Kind, trace: type[Trace]
 ) -> Tuning:
     """The tuning of a ring that turns at up to `top_speed` rad/s, or only holds if that is 0."""
     if checks.positive("max_rate", max_rate) < MIN_RATE:
         raise ValueError(f"max_rate must be at least {MIN_RATE:g} for a ring, got {max_rate}")
-    tau = trace.nearest_tau(LONGEST_TAU / max(1, LONGEST_TAU * top_speed / WIDEST_TURN))
-    sizes = (n_neurons * np.array(SHARES["turning" if top_speed else "still"])).astype(int)
+    tau = trace.nearest_tau(LONGEST_TAU / max(1, LONGEST_TAU * top_speed / role.widest_turn))
+    sizes = (n_neurons * np.array(role.shares)).astype(int)
     n_idle = n_neurons - sizes.sum() - sizes[1]
     if top_speed:
         sizes[0], n_idle = sizes[0] + n_idle, 0
@@ -117,7 +132,9 @@ def tune(
     pace = tau / LONGEST_TAU * STEP / (STEP + discharges * DISCHARGE_LAG / max_rate)
     count_gain, turn_gain, second_count, second_turn = GAINS[trace.cascades]
     count_gain = min(count_gain * pace, SPIKE_KICK * tau * holding.total_rate)
-    vector_gain = min(MOST_VECTOR_GAIN, VECTOR_RATIO * count_gain * holding.depth) * trace.cascades
+    vector_gain = (
+        min(MOST_VECTOR_GAIN, role.vector_ratio * count_gain * holding.depth) * trace.cascades
+    )
     return Tuning(
         top_speed,
         kind,
@@ -134,5 +151,5 @@ def tune(
         min(NORMALISING_GAIN, vector_gain),
         MARGINS[trace.cascades],
         # A chip rounds each gain's weights differently, which would pin the bump.
-        RATE_SPREAD * discharges * trace.cascades,
+        RATE_SPREAD * trace.cascades,
     )
