@@ -14,9 +14,6 @@ from ..motifs.wiring import mapped
 from .trace import FAINTEST_COPY, ChipTrace
 
 USUAL_NEURONS = LoihiLIF()
-# A core stores a weight for every pair of a ring's cells, and takes input from 4,096 at most.
-# With USUAL_RING a default compass fits 16 cores, and larger rings take RING_SHARE of their due.
-USUAL_RING, RING_SHARE, LARGEST_RING = 900, 0.59, 2800
 # A core counts weights in 255ths of its largest, and drops low bits where biases are large. With
 # one copy this much heavier, and gains an octave apart, the other weights are powers of two.
 HEAVY_COPY = 255 / 128
@@ -29,6 +26,8 @@ class Loihi(Substrate):
     relay: float = 0.015
     max_senders: float = 1000
     max_input: float = 1.0
+    # A larger ring's bursts would overflow a core's sums. With this one a compass fits 16 cores.
+    max_ring: float = 900
     feedback: bool = False
 
     def feed(
@@ -87,6 +86,3 @@ class Loihi(Substrate):
 
     def saturating(self, ceiling: float) -> Kind:
         return LoihiLIF(tau_ref=1 / ceiling)
-
-    def ring_size(self, n_neurons: int) -> int:
-        return min(n_neurons, int(np.clip(RING_SHARE * n_neurons, USUAL_RING, LARGEST_RING)))

@@ -26,6 +26,8 @@ class Substrate:
         How many neurons can share one decoded value before their weights are rounded away.
     max_input : float
         The largest value that `feed` carries without clipping.
+    max_ring : float
+        The most neurons that one ring can use.
     feedback : bool
         Whether feed-forward cells correct their own errors. A chip's would need a full matrix of
         weights.
@@ -34,6 +36,7 @@ class Substrate:
     relay: float = FAST
     max_senders: float = np.inf
     max_input: float = np.inf
+    max_ring: float = np.inf
     feedback: bool = True
 
     def feed(
@@ -84,10 +87,6 @@ class Substrate:
     def saturating(self, ceiling: float) -> Kind:
         """Neurons that never fire above `ceiling`, however hard they are driven."""
         return CappedIF(ceiling)
-
-    def ring_size(self, n_neurons: int) -> int:
-        """How many of the `n_neurons` on offer one ring can use."""
-        return n_neurons
 
 
 class Target:

@@ -114,7 +114,8 @@ class HeadDirection(SSPNetwork):
         )
         n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
         n_ring = (n_neurons - n_cue - n_out - n_gate) // n_axes - n_learning
-        n_out = n_out * self.substrate.ring_size(n_ring) // n_ring  # in step with the rings
+        if n_ring > self.substrate.max_ring:  # the other cells shrink with the rings
+            n_cue, n_out = (int(n * self.substrate.max_ring / n_ring) for n in (n_cue, n_out))
 
         with self:
             self.velocity = self.port("velocity", n_axes)

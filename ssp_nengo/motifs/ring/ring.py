@@ -48,7 +48,10 @@ class Ring:
         self, n_neurons: int, top_speed: float, max_rate: float, role: Role, label: str
     ) -> None:
         where = substrate()
-        kind, size = where.integrate_and_fire(CEILING * max_rate), where.ring_size(n_neurons)
+        kind, size = (
+            where.integrate_and_fire(CEILING * max_rate),
+            int(min(n_neurons, where.max_ring)),
+        )
         tuning = tune(size, top_speed, max_rate, role, kind, where.trace)
         self.design = design = calibrated(tuning, where.trace.extrapolation)
         start = float(top_speed > 0)

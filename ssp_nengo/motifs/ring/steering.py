@@ -8,8 +8,10 @@ import numpy as np
 
 from ..cells import Cells
 from ..trace import OWED
-from .design import shifters
+from .design import N_SEEN, shifters
 from .ring import Ring, add_cells
+
+USUAL = 0.6  # of the top speed, at which the velocity is made exact
 
 
 def add_steering(ring: Ring, speed: Any, n_neurons: int) -> tuple[nengo.Ensemble, np.ndarray]:
@@ -29,4 +31,13 @@ def add_steering(ring: Ring, speed: Any, n_neurons: int) -> tuple[nengo.Ensemble
     trace.add_to_phasor(ring.ensemble, ring.design.ahead(tuning.tau))
     trace.add_speed(speed)
     velocity = np.concatenate([ahead.vector, -back.vector])[order]
+
+    # The loop's gain is finite and the bump widens, so the steady state falls a little short.
+    seen = np.zeros((200, N_SEEN))
+    seen[:, 0], seen[:, OWED] = 1, np.linspace(0, 1.5 / tuning.turn_gain, 200)
+    seen[:, OWED] /= 1 + tuning.second_turn
+    seen[:, -1] = seen[:, OWED]
+    rates = cells.rates(seen)
+    speeds = seen[:, OWED] - rates @ recurrent[OWED]
+    velocity *= USUAL / np.interp(USUAL, speeds, rates @ velocity.real)
     return ensemble, np.array([velocity.real, velocity.imag])
