@@ -322,7 +322,7 @@ def test_the_compass_holds_under_damage_and_sends_few_pictures(page):
 def test_noise_shows_over_its_range(page):
     page.click("#pause_button")
     distances = []
-    for noise in (0, 0.5, 1):
+    for noise in (0, 0.6, 1.2):
         slide(page, {"noise": noise})
         samples = []
         for _ in range(5):

@@ -12,6 +12,7 @@ from ..views.live import Note
 
 SHORTEST_WAIT = 1 / 30  # s of real time between pictures
 LONGEST_WAIT = 0.25  # simulated s between them, as the browser forgets old ones
+LARGEST = 0.08  # half the width or height of a part, as a share of its box
 
 # Hiding the editor by its own switch would be remembered for the user's other models too.
 FOLD_EDITOR = """setTimeout(function () {
@@ -94,7 +95,16 @@ class HTMLView(htmlview.HTMLView):
 
 
 class NetGraph(netgraph.NetGraph):
-    """A box that the layout has open starts open."""
+    """A box that the layout has open starts open, and its parts leave room for their labels."""
+
+    def expand_network(self, network: Any, client: Any) -> None:
+        config = self.page.config
+        if not config[network].has_layout:
+            for part, place in self.layout.make_layout(network).items():  # its x runs downwards
+                config[part].pos = place["y"], 0.02 + 0.85 * place["x"]
+                config[part].size = min(place["h"] / 2, LARGEST), min(place["w"] / 2, LARGEST)
+            config[network].has_layout = True
+        super().expand_network(network, client)
 
     def create_object(self, client: Any, obj: Any, obj_type: str, parent: str | None) -> None:
         is_new = (uid := self.page.get_uid(obj)) not in self.uids

@@ -14,15 +14,15 @@ LETHAL = -1e9  # a current that no input overcomes
 
 
 def damage(
-    network: nengo.Network, *, dead: nengo.Node | None = None, noise: nengo.Node | None = None
+    *networks: nengo.Network, dead: nengo.Node | None = None, noise: nengo.Node | None = None
 ) -> None:
-    """Let nodes kill a network's neurons and add noise to them, without any refit.
+    """Let nodes kill networks' neurons and add noise to them, without any refit.
 
     The emulator takes no such currents. There the nodes do nothing, and their labels say so.
 
     Parameters
     ----------
-    network : nengo.Network
+    *networks : nengo.Network
     dead : nengo.Node, optional
         The fraction of each ensemble that is silent. The cells recover when it falls.
     noise : nengo.Node, optional
@@ -39,13 +39,16 @@ def damage(
         for k, node in nodes.items():
             node.label = f"{('dead', 'noise')[k]}: CPU only"
         return
-    if any(ensemble.noise is not None for ensemble in network.all_ensembles):
-        raise ValueError("network already has noise or damage; give `dead` and `noise` in one call")
+    ensembles = [ensemble for network in networks for ensemble in network.all_ensembles]
+    if any(ensemble.noise is not None for ensemble in ensembles):
+        raise ValueError(
+            "a network already has noise or damage; give `dead` and `noise` in one call"
+        )
     levels = np.zeros(2)
     reader = nengo.Node(lambda t, x: np.copyto(levels, x), size_in=2, size_out=0, label="damage")
     for k, node in nodes.items():
         nengo.Connection(node, reader[k], synapse=None)
-    for ensemble in network.all_ensembles:
+    for ensemble in ensembles:
         drive, _ = ensemble.neuron_type.gain_bias(np.array([MAX_RATE]), np.zeros(1))
         ensemble.noise = _Currents(levels, drive.item())
 

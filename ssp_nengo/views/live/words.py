@@ -39,7 +39,7 @@ class Menu(View):
 
     def draw(self, x: np.ndarray) -> str:
         chosen = np.clip(round(x[0]), 0, len(self._options) - 1)
-        heights = np.linspace(150, -110, len(self._options))
+        heights = np.linspace(135, -110, len(self._options))
         rows = (
             svg.text(
                 f"{k} {option}",
