@@ -9,10 +9,10 @@ from nengo_gui import components
 from nengo_gui.components import htmlview, netgraph, sim_control, slider
 
 from ..views.live import Note
+from .grouping import arrangement
 
 SHORTEST_WAIT = 1 / 30  # s of real time between pictures
-LONGEST_WAIT = 0.25  # simulated s between them, as the browser forgets old ones
-LARGEST = 0.08  # half the width or height of a part, as a share of its box
+LONGEST_WAIT = 0.25  # simulated s between them, so that rewinding finds one nearby
 
 # Hiding the editor by its own switch would be remembered for the user's other models too.
 FOLD_EDITOR = """setTimeout(function () {
@@ -26,6 +26,13 @@ FOLD_EDITOR = """setTimeout(function () {
     }).observe(errors, {childList: true});
 });"""
 
+# A view forgets pictures that are older than the clock allows. It must not forget its latest.
+KEEP_LATEST = """(function (store) {
+    var forget = store.update, clock = store.sim.time_slider;
+    store.update = function () {
+        if (store.times.at(-1) >= clock.last_time - clock.kept_time) forget.call(store);
+    };
+})(Nengo.Component.components.at(-1).data_store);"""
 # The GUI's own release of a slider comes 50 ms late, and would undo a value set in that time.
 RELEASE_AT_ONCE = """Nengo.Slider.prototype.on_sim_reset = function () {
     this.sliders.forEach(function (slider, i) {
@@ -91,18 +98,17 @@ class HTMLView(htmlview.HTMLView):
             self._sent, self._sent_at = (t, picture), now
 
     def javascript(self) -> str:
-        return super().javascript() + FOLD_EDITOR * isinstance(self.obj, Note)
+        return super().javascript() + KEEP_LATEST + FOLD_EDITOR * isinstance(self.obj, Note)
 
 
 class NetGraph(netgraph.NetGraph):
-    """A box that the layout has open starts open, and its parts leave room for their labels."""
+    """A box that the layout has open starts open, and grouped parts are set out in rows."""
 
     def expand_network(self, network: Any, client: Any) -> None:
         config = self.page.config
-        if not config[network].has_layout:
-            for part, place in self.layout.make_layout(network).items():  # its x runs downwards
-                config[part].pos = place["y"], 0.02 + 0.85 * place["x"]
-                config[part].size = min(place["h"] / 2, LARGEST), min(place["w"] / 2, LARGEST)
+        if not config[network].has_layout and (places := arrangement(network)):
+            for part, place in places.items():
+                config[part].pos, config[part].size = place
             config[network].has_layout = True
         super().expand_network(network, client)
 
