@@ -8,6 +8,7 @@ import numpy as np
 
 from .. import checks
 from ..motifs.cells import MAX_RATE
+from ..motifs.gate import NOISE, Gate
 from ..motifs.graded import decay, rotation
 from ..motifs.graded.peak import Peak
 from ..motifs.graded.store import Store
@@ -32,6 +33,7 @@ NEURONS_PER_HARMONIC = 600  # the least
 MAX_EVIDENCE = 1000.0
 LOST = 2.0  # of concentration, that evidence beyond its range may lose before the run stops
 USUAL_DIFFUSION = 0.03  # rad²/s, or 10 degrees in the first second
+N_GATE, FAINTEST = 60, 1e-5  # cells, and the part of max_evidence at which they open
 CAPPING = 1.5  # times the decay that would just balance the strongest evidence
 
 
@@ -128,7 +130,7 @@ class BayesianCompass(SSPNetwork):
         strongest = checks.positive("max_evidence", max_evidence)
 
         n_neurons = budget(n_neurons, NEURONS_PER_HARMONIC * max(len(harmonics), 3))
-        n_neurons -= decay.N_SHUTTERS + (decay.N_SHUTTERS + rotation.N_SHUTTERS) * len(harmonics)
+        n_neurons -= N_GATE + decay.N_SHUTTERS + (decay.N_SHUTTERS + rotation.N_SHUTTERS) * len(harmonics)
         n = {part: int(share * n_neurons) for part, share in SHARES.items()}
         each = {part: 4 * allot(1 / harmonics, size // 4) for part, size in n.items()}
         # Harmonic m of a belief adds m² times its size to the curvature, so it needs less range.
@@ -161,17 +163,25 @@ class BayesianCompass(SSPNetwork):
             rate = partial(_forgetting, self.diffusion / radian**2, most)
             decay.add_decay(store, each["decay"], rate, CAPPING * strongest / most, max_rate)
             peak = Peak(harmonics, self.phasor_port(self.output), n["peak"], max_rate)
+            hearers = []
             for k, (inflow, size) in enumerate(zip(inflows, ranges)):
                 pair = slice(2 * k, 2 * k + 2)
                 shutters = rotation.add_shutters(max_rate, "frame shutters")
                 link(frame.ensemble, frame.decoders[pair], shutters, slice(2), frame.synapse)
                 inward = rotation.Rotation(shutters, -1, each["evidence"][k], max_rate, "evidence")
                 feed(heard[pair], inward.ensemble)
+                hearers.append(inward.ensemble)
                 store.add(k, inward.ensemble, inflow / size * inward.decoders)
                 outward = rotation.Rotation(shutters, 1, each["belief"][k], max_rate, "belief")
                 store.send(k, outward.ensemble)
                 read(outward.ensemble, size * outward.decoders, believed[pair], FAST)
                 peak.hear(k, outward.ensemble, size / most * outward.decoders)
+            # Faulty cells fire at rest, and in the dark that would pile up as evidence. Sensing
+            # the dark takes more gain than an input that is clipped can have.
+            if np.isinf(self.substrate.max_input):
+                each_part = np.eye(heard.size_out)
+                loud = mapped(heard, NOISE / FAINTEST * each_part, "any evidence")
+                Gate(loud, each_part, N_GATE, max_rate).guard(hearers)
 
 
 def _forgetting(diffusion: float, scale: float, curvature: np.ndarray) -> np.ndarray:
