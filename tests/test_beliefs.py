@@ -67,6 +67,17 @@ def test_the_belief_starts_flat_turns_and_widens_at_the_given_rate(period):
         assert (got[tenth].std() / radian) ** 2 == pytest.approx(variance, rel=0.15)
 
 
+@pytest.mark.parametrize("seconds", [0.001, 0.01, 1.5])
+def test_evidence_counts_the_same_however_long_it_takes(angles, seconds):
+    rows = np.zeros((1700, angles.ssp_dim))
+    rows[100 : 100 + round(seconds / 0.001)] = ssp.evidence(angles, 1, 5, seconds=seconds)
+    make = partial(BayesianCompass, angles, diffusion=0)
+    held = simulate(make, 0.001, output="log_belief", evidence=rows)[-50:].mean(axis=0)
+    np.testing.assert_allclose(
+        angles.encode(NODES[:, None]) @ held, 5 * np.cos(NODES - 1), atol=0.5
+    )
+
+
 def test_a_cue_moves_an_unsure_compass_further(angles):
     first, second = ssp.evidence(angles, [0, 0.5], [60, 10], seconds=HOLD)
     for tenths in (2, 60):
@@ -109,8 +120,8 @@ def test_evidence_beyond_the_range_stops_the_run(angles):
 
 
 def test_spiking_neurons_do_the_work_within_the_budget(angles):
-    for network in (BayesianCompass(angles, 3000), DensityMemory(angles, 3000)):
-        assert 2850 < network.n_neurons <= 3000
+    for network in (BayesianCompass(angles, 4000), DensityMemory(angles, 4000)):
+        assert 3800 < network.n_neurons <= 4000
         assert all(ensemble.neuron_type.spiking for ensemble in network.all_ensembles)
         assert not any(callable(node.output) and node.size_out for node in network.all_nodes)
         assert max(getattr(c.synapse, "tau", 0) for c in network.all_connections) <= 0.1

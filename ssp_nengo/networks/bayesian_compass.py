@@ -9,31 +9,34 @@ import numpy as np
 from .. import checks
 from ..motifs.cells import MAX_RATE
 from ..motifs.gate import NOISE, Gate
-from ..motifs.graded import decay, rotation
+from ..motifs.graded import decay
+from ..motifs.graded.linear import delayed
 from ..motifs.graded.peak import Peak
-from ..motifs.graded.store import Store
+from ..motifs.graded.rotation import N_SHUTTERS, rotations
+from ..motifs.graded.store import N_METER, Store
 from ..motifs.limits import limit
-from ..motifs.ring.readout import Readout
 from ..motifs.ring.ring import Ring
 from ..motifs.ring.speed import USUAL_SPEED, check_speed, limit_speed
-from ..motifs.wiring import FAST, SSPNetwork, budget, feed, link, mapped, read, unmapped
+from ..motifs.wiring import FAST, SSPNetwork, budget, feed, mapped, read, unmapped
 from ..spaces import SSPSpace
 from ..spaces.sampling import allot
 
+# Of the neurons, tuned so that no one part dominates the error when a fifth of them are dead.
 SHARES = {
-    "ring": 0.14,
-    "readout": 0.04,
-    "evidence": 0.14,
-    "store": 0.11,
-    "decay": 0.15,
-    "belief": 0.25,
-    "peak": 0.17,
+    "ring": 0.12,
+    "readout": 0.03,  # twice
+    "evidence": 0.22,
+    "store": 0.08,
+    "decay": 0.16,
+    "belief": 0.24,
+    "peak": 0.12,
 }
-NEURONS_PER_HARMONIC = 600  # the least
+NEURONS_PER_HARMONIC = 650  # the least
 MAX_EVIDENCE = 1000.0
 LOST = 2.0  # of concentration, that evidence beyond its range may lose before the run stops
 USUAL_DIFFUSION = 0.03  # rad²/s, or 10 degrees in the first second
-N_GATE, FAINTEST = 60, 1e-5  # cells, and the part of max_evidence at which they open
+STAGES, STAGE = 4, 0.005  # synapses, and their s, that hold evidence back until the gate is open
+N_GATE, FAINTEST = 120, 1e-5  # cells, and the part of max_evidence at which they open
 CAPPING = 1.5  # times the decay that would just balance the strongest evidence
 
 
@@ -59,7 +62,7 @@ class BayesianCompass(SSPNetwork):
     space : SSPSpace
         Of one angle. Its band is the most modes that a belief can have.
     n_neurons : int
-        At least 600 for each harmonic.
+        At least 650 for each harmonic.
     max_speed : float, optional
         In the space's units per second; two turns a second by default.
     diffusion : float, optional
@@ -127,12 +130,13 @@ class BayesianCompass(SSPNetwork):
         diffusion = USUAL_DIFFUSION * radian**2 if diffusion is None else diffusion
         self.diffusion = checks.positive("diffusion", diffusion, or_zero=True)
         most = checks.positive("max_concentration", max_concentration)
-        strongest = checks.positive("max_evidence", max_evidence)
+        self.max_evidence = strongest = checks.positive("max_evidence", max_evidence)
 
         n_neurons = budget(n_neurons, NEURONS_PER_HARMONIC * max(len(harmonics), 3))
-        n_neurons -= N_GATE + decay.N_SHUTTERS + (decay.N_SHUTTERS + rotation.N_SHUTTERS) * len(harmonics)
+        n_neurons -= N_GATE + decay.N_SHUTTERS
+        n_neurons -= (N_METER + decay.N_SHUTTERS + 2 * N_SHUTTERS) * len(harmonics)
         n = {part: int(share * n_neurons) for part, share in SHARES.items()}
-        each = {part: 4 * allot(1 / harmonics, size // 4) for part, size in n.items()}
+        each = {part: _by_harmonic(size, harmonics) for part, size in n.items()}
         # Harmonic m of a belief adds m² times its size to the curvature, so it needs less range.
         inflows, ranges = strongest / harmonics, most / harmonics**2
 
@@ -140,48 +144,61 @@ class BayesianCompass(SSPNetwork):
             self.velocity, self.evidence = self.port("velocity", 1), self.port("evidence")
             self.log_belief, self.output = self.port("log_belief"), self.port("output")
             limit_speed(self.velocity, self.max_speed, "max_speed")
-            heard = nengo.Node(size_in=2 * len(harmonics), label="heard")
-            hearing = space.spectrum.synthesis / np.repeat(inflows, 2)[:, None]
-            nengo.Connection(self.evidence, heard, transform=hearing, synapse=FAST)
-            limit(
-                heard,
-                f"strength, in multiples of max_evidence={strongest:g},",
-                measure=_longest,
-                high=1,
-                allowance=LOST / strongest,
-                synapse=None,
-                every=FAST,
-                name=f"{label}.evidence",
-                remedy="raise max_evidence, or show each observation for longer",
-            )
-            believed = unmapped(space.spectrum.analysis.T, self.log_belief, "believed")
-
             ring = Ring(n["ring"], self.max_speed[0] / radian, max_rate, "frame")
             ring.turn_by(mapped(self.velocity, [1 / self.max_speed], "speed"))
-            frame = Readout(space, [ring], n["readout"], max_rate, None, rotation.LAG)
+            # Evidence meets the frame as it was when that was seen, and the belief meets the
+            # frame as it will be when that is read.
+            late, early = -STAGES * STAGE, 2 * self.substrate.relay + FAST
+            inward, outward = (
+                rotations(space, ring, way, lead, n["readout"], each[label], max_rate, label)
+                for way, lead, label in ((-1, late, "evidence"), (1, early, "belief"))
+            )
             store = Store(each["store"], max_rate)
             rate = partial(_forgetting, self.diffusion / radian**2, most)
             decay.add_decay(store, each["decay"], rate, CAPPING * strongest / most, max_rate)
             peak = Peak(harmonics, self.phasor_port(self.output), n["peak"], max_rate)
-            hearers = []
-            for k, (inflow, size) in enumerate(zip(inflows, ranges)):
+
+            heard = self._hear(inflows, [cells.ensemble for cells in inward], max_rate)
+            believed = unmapped(space.spectrum.analysis.T, self.log_belief, "believed")
+            for k, (into, out, inflow, size) in enumerate(zip(inward, outward, inflows, ranges)):
                 pair = slice(2 * k, 2 * k + 2)
-                shutters = rotation.add_shutters(max_rate, "frame shutters")
-                link(frame.ensemble, frame.decoders[pair], shutters, slice(2), frame.synapse)
-                inward = rotation.Rotation(shutters, -1, each["evidence"][k], max_rate, "evidence")
-                feed(heard[pair], inward.ensemble)
-                hearers.append(inward.ensemble)
-                store.add(k, inward.ensemble, inflow / size * inward.decoders)
-                outward = rotation.Rotation(shutters, 1, each["belief"][k], max_rate, "belief")
-                store.send(k, outward.ensemble)
-                read(outward.ensemble, size * outward.decoders, believed[pair], FAST)
-                peak.hear(k, outward.ensemble, size / most * outward.decoders)
-            # Faulty cells fire at rest, and in the dark that would pile up as evidence. Sensing
-            # the dark takes more gain than an input that is clipped can have.
-            if np.isinf(self.substrate.max_input):
-                each_part = np.eye(heard.size_out)
-                loud = mapped(heard, NOISE / FAINTEST * each_part, "any evidence")
-                Gate(loud, each_part, N_GATE, max_rate).guard(hearers)
+                feed(heard[pair], into.ensemble)
+                store.add(k, into.ensemble, inflow / size * into.decoders)
+                store.send(k, out.ensemble)
+                read(out.ensemble, size * out.decoders, believed[pair], FAST)
+                peak.hear(k, out.ensemble, size / most * out.decoders)
+
+    def _hear(
+        self, inflows: np.ndarray, hearers: list[nengo.Ensemble], max_rate: float
+    ) -> nengo.Node:
+        """The evidence's harmonics over their ranges, for cells that are shut without any."""
+        hearing = self.space.spectrum.synthesis / np.repeat(inflows, 2)[:, None]
+        sensed = mapped(self.evidence, hearing, "sensed")
+        heard = delayed(sensed, STAGES, STAGE)
+        limit(
+            heard,
+            f"strength, in multiples of max_evidence={self.max_evidence:g},",
+            measure=_longest,
+            high=1,
+            allowance=LOST / self.max_evidence,
+            synapse=None,
+            every=FAST,
+            name=f"{self.label}.evidence",
+            remedy="raise max_evidence, or show each observation for longer",
+        )
+        # Faulty cells fire at rest, and in the dark that would pile up as evidence. Sensing the
+        # dark takes more gain than an input that is clipped can have.
+        if np.isinf(self.substrate.max_input):
+            rows = np.eye(heard.size_out)
+            loud = mapped(sensed, NOISE / FAINTEST * rows, "any evidence")
+            Gate(loud, rows, N_GATE, max_rate).guard(hearers)
+        return heard
+
+
+def _by_harmonic(n_neurons: int, harmonics: np.ndarray) -> np.ndarray:
+    """Cells for each harmonic, in fours. An error of phase moves a high one's peaks less."""
+    even = n_neurons // 16 // len(harmonics)
+    return 4 * (even + allot(1.0 / harmonics**2, n_neurons // 4 - even * len(harmonics)))
 
 
 def _forgetting(diffusion: float, scale: float, curvature: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motifs.cells import MAX_RATE
 from ..motifs.gate import FEWEST, Gate, gate_size
-from ..motifs.graded.linear import LinearCells
+from ..motifs.graded.linear import LinearCells, delayed
 from ..motifs.graded.store import HEADROOM, Store
 from ..motifs.limits import limit
 from ..motifs.wiring import SSPNetwork, budget, inhibit, mapped, unmapped
@@ -105,16 +105,13 @@ class DensityMemory(SSPNetwork):
                 synapse=0.03,
                 remedy="scale it to a length of at most 1",
             )
-            delayed = mapped(self.input, analysis / ranges, "phasors in")
-            for _ in range(STAGES):
-                earlier, delayed = delayed, nengo.Node(size_in=len(analysis), label="delayed")
-                nengo.Connection(earlier, delayed, synapse=STAGE)
+            shown = delayed(mapped(self.input, analysis / ranges, "phasors in"), STAGES, STAGE)
             held = unmapped((synthesis * ranges).T, self.output, "phasors out")
 
             store, loading = Store([each - n_loading] * n_phasors, max_rate), []
             for k in range(n_phasors):
                 cells, pair = LinearCells(n_loading, max_rate, "loading"), slice(2 * k, 2 * k + 2)
-                nengo.Connection(delayed[pair], cells.ensemble, synapse=None)
+                nengo.Connection(shown[pair], cells.ensemble, synapse=None)
                 store.send(k, cells.ensemble, -1)
                 store.add(k, cells.ensemble, cells.decoders() / LOADING)
                 store.send(k, held[pair])

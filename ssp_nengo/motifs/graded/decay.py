@@ -12,11 +12,11 @@ from .linear import LinearCells, linear_kind
 from .store import Store
 
 N_SHUTTERS = 60  # for each phasor, and once more for the ceiling
-POOLED = 3  # shutters for each unit, so that a dead one leaves none open
+POOLED = 6  # shutters for each unit, at and below its level, so that deaths leave none open
 SMOOTHING = 0.02  # s
 LOWEST = 0.01  # the first level; lower, a belief is too flat for the level to matter
 STEEPEST = 1 / 8  # the least range of the level in which a shutter goes from 0 to its peak rate
-CEILING_SHARE, CEILING = 0.15, (0.95, 1.1)  # of the cells, and the levels over which they open
+CEILING_SHARE, CEILING = 0.2, (0.95, 1.1)  # of the cells, and the levels over which they open
 
 Curve = Callable[[np.ndarray], np.ndarray]
 
@@ -43,16 +43,17 @@ def add_decay(
         A further rate of decay, in 1/s, that sets in as :math:`s` nears 1 and holds it there.
     max_rate : float
     """
-    ceiling = _shutters(store, np.ones(len(sizes)), partial(_level, *CEILING), max_rate)
+    meters = [store.meter(k) for k in range(len(sizes))]
+    ceiling = _shutters(meters, np.ones(len(sizes)), partial(_level, *CEILING), max_rate)
     for k, size in enumerate(sizes):
         capping = LinearCells(max(4, int(CEILING_SHARE * size)), max_rate, "ceiling", tiers=1)
         _leak(store, k, capping, ceiling, fastest)
         weights = np.append(np.full(k, 2), 1)
         levels = partial(_level, LOWEST, weights.max())
-        cells = LinearCells(size - capping.ensemble.n_neurons, max_rate, "decay", tiers=2)
+        cells = LinearCells(size - capping.ensemble.n_neurons, max_rate, "decay", tiers=1)
         n = len(cells.places)
         steps = np.diff(rate(levels(np.arange(1, n + 1) / n)), prepend=0)
-        _leak(store, k, cells, _shutters(store, weights, levels, max_rate), n * steps)
+        _leak(store, k, cells, _shutters(meters, weights, levels, max_rate), n * steps)
 
 
 def _level(low: float, high: float, places: np.ndarray) -> np.ndarray:
@@ -63,14 +64,19 @@ def _places() -> np.ndarray:
     return (np.arange(N_SHUTTERS) + 0.5) / N_SHUTTERS
 
 
-def _shutters(store: Store, weights: np.ndarray, levels: Curve, max_rate: float) -> nengo.Ensemble:
+def _shutters(
+    meters: list[tuple[nengo.Ensemble, np.ndarray]],
+    weights: np.ndarray,
+    levels: Curve,
+    max_rate: float,
+) -> nengo.Ensemble:
     """Cells that each fire while a weighted sum of the store's lengths is below its level."""
     own = levels(_places())
     gain = max_rate / np.maximum(own, STEEPEST)
     cells = Cells(-np.ones((N_SHUTTERS, 1)), gain, gain * own, linear_kind(max_rate))
     shutters = cells.labelled(kind="shutter").ensemble(own[:, None], "decay shutters")
-    for k, weight in enumerate(weights):
-        link(store.cells[k].ensemble, weight * store.length(k), shutters, slice(1), SMOOTHING)
+    for (meter, length), weight in zip(meters, weights):
+        link(meter, weight * length, shutters, slice(1), SMOOTHING)
     return shutters
 
 
@@ -78,7 +84,7 @@ def _leak(
     store: Store, k: int, cells: LinearCells, shutters: nengo.Ensemble, rates: np.ndarray | float
 ) -> None:
     """Let `cells` drain phasor `k` at the mean of their units' `rates`, a shut one's being 0."""
-    nearest = np.abs(cells.places[:, None] - _places()).argsort(axis=1).argsort(axis=1)
-    cells.shut_by(shutters, nearest < POOLED)
+    gaps = np.abs(cells.places[:, None] - (POOLED / 2 - 1.5) / N_SHUTTERS - _places())
+    cells.shut_by(shutters, gaps.argsort(axis=1).argsort(axis=1) < POOLED)
     store.send(k, cells.ensemble)
     store.add(k, cells.ensemble, cells.decoders(-rates))

@@ -13,8 +13,6 @@ from ..tiling import phasors, scatter
 # A few shutters together cancel the strongest drive. Heavier weights would shut no better, and on
 # a chip the weights beside them would be rounded away.
 SHUTTING = 0.6
-TIER_RATIO = 5.0
-FEWEST_UNITS = 8  # a small ensemble gives up tiers to keep so many
 
 
 def linear_kind(max_rate: float) -> Kind:
@@ -28,6 +26,14 @@ def linear_kind(max_rate: float) -> Kind:
     return kind
 
 
+def delayed(source: nengo.Node, stages: int, tau: float) -> nengo.Node:
+    """A node that holds `source` after several synapses in a row, which together act as a delay."""
+    for _ in range(stages):
+        earlier, source = source, nengo.Node(size_in=source.size_out, label="delayed")
+        nengo.Connection(earlier, source, synapse=tau)
+    return source
+
+
 def disc(n: int = 200) -> np.ndarray:
     """Points that fill the unit disc, as evaluation points."""
     square = scatter(n, 2)
@@ -38,8 +44,8 @@ class LinearCells:
     r"""Adds an ensemble whose rates are linear in a phasor :math:`z`, of length at most 1.
 
     Its cells form units. A unit has four directions, a quarter turn apart, and reads back
-    :math:`z` exactly. Each direction has up to three cells, which are recruited in turn as the one
-    before saturates, each over a range five times as wide. All are silent at :math:`z = 0`, so
+    :math:`z` exactly. Each direction has a few cells, which are recruited in turn as the one
+    before saturates, each over a wider range. All are silent at :math:`z = 0`, so
     noise and faults cost in proportion to the signal. Neurons that do not saturate have one tier.
 
     Parameters
@@ -50,6 +56,10 @@ class LinearCells:
     label : str
     tiers : int
         The most cells for each direction.
+    ratio : float
+        Of the tops of neighbouring tiers.
+    units : int
+        A small ensemble gives up tiers to keep so many.
 
     Attributes
     ----------
@@ -60,11 +70,19 @@ class LinearCells:
         Decoders of :math:`|z|`.
     """
 
-    def __init__(self, n_neurons: int, max_rate: float, label: str, tiers: int = 3) -> None:
+    def __init__(
+        self,
+        n_neurons: int,
+        max_rate: float,
+        label: str,
+        tiers: int = 3,
+        ratio: float = 5.0,
+        units: int = 8,
+    ) -> None:
         kind = linear_kind(max_rate)
         most = tiers if isinstance(kind, CappedIF) else 1
-        tiers = int(np.clip(n_neurons // (4 * FEWEST_UNITS), 1, most))
-        tops = TIER_RATIO ** np.arange(1 - tiers, 1)
+        tiers = int(np.clip(n_neurons // (4 * units), 1, most))
+        tops = ratio ** np.arange(1 - tiers, 1)
         spans = np.diff(tops, prepend=0)
         self.places, offsets = scatter(n_neurons // (4 * tiers), 2).T
         turns = (offsets[:, None] + np.arange(4)).repeat(tiers, axis=1) / 4

@@ -3,22 +3,18 @@
 import nengo
 import numpy as np
 
+from ...spaces import SSPSpace
 from ...spaces.circular import wrap
 from ..cells import Cells
+from ..ring.readout import Readout
+from ..ring.ring import Ring
 from ..tiling import phasors
+from ..wiring import link
 from .linear import LinearCells, linear_kind
 
 N_SHUTTERS = 48  # for each phase; a dead one moves the edges of a few windows by 1/48 of a turn
 FIRING = np.radians(50)  # a shutter's half-width
 POOLED = np.radians(45)  # with it, just over a quarter turn, since its edge is too weak to shut
-LAG = 0.003  # s, measured, by which the windows trail an input that comes through a FAST synapse
-
-
-def add_shutters(max_rate: float, label: str) -> nengo.Ensemble:
-    """Add cells that tile the phase of a unit phasor."""
-    circle = phasors(2 * np.pi * np.arange(N_SHUTTERS)[:, None] / N_SHUTTERS)
-    cells = Cells.tuned(circle, np.cos(FIRING), max_rate, linear_kind(max_rate))
-    return cells.labelled(kind="shutter").ensemble(circle, label)
 
 
 class Rotation:
@@ -46,3 +42,24 @@ class Rotation:
         cells.shut_by(shutters, np.abs(wrap(windows[:, None] + np.pi - preferred)) < POOLED)
         self.ensemble = cells.ensemble
         self.decoders = cells.decoders(np.pi * np.exp(1j * way * windows))
+
+
+def rotations(
+    space: SSPSpace,
+    ring: Ring,
+    way: int,
+    lead: float,
+    n_readout: int,
+    sizes: np.ndarray,
+    max_rate: float,
+    label: str,
+) -> list[Rotation]:
+    """Add a `Rotation` by each harmonic of a ring's phase, as that will be `lead` seconds later."""
+    frame, made = Readout(space, [ring], n_readout, max_rate, None, lead), []
+    circle = phasors(2 * np.pi * np.arange(N_SHUTTERS)[:, None] / N_SHUTTERS)
+    cells = Cells.tuned(circle, np.cos(FIRING), max_rate, linear_kind(max_rate))
+    for decoders, size in zip(np.split(frame.decoders[:-1], len(sizes)), sizes):
+        shutters = cells.labelled(kind="shutter").ensemble(circle, "frame shutters")
+        link(frame.ensemble, decoders, shutters, slice(2), frame.synapse)
+        made.append(Rotation(shutters, way, size, max_rate, label))
+    return made

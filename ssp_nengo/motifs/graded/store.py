@@ -13,6 +13,7 @@ from .linear import LinearCells
 
 TAU = 0.1  # s
 GAIN = 24.0  # the loop answers in TAU / GAIN, which must stay well above its delay of two steps
+N_METER = 64
 HEADROOM = 1.5  # of the cells' range, so that the living can make up for the dead
 
 
@@ -42,6 +43,7 @@ class Store:
 
     def __init__(self, sizes: Collection[int], max_rate: float) -> None:
         self.cells = [LinearCells(size, max_rate, "store") for size in sizes]
+        self._max_rate = max_rate
         self._state: nengo.Node | None = None
         if not substrate().feedback:
             for k, cells in enumerate(self.cells):
@@ -68,9 +70,17 @@ class Store:
         else:
             read(pre, TAU * decoders, self._state[_pair(k)], TAU)
 
-    def length(self, k: int) -> np.ndarray:
-        """Decoders of the length of phasor `k`, from its cells."""
-        return HEADROOM * self.cells[k].length
+    def meter(self, k: int) -> tuple[nengo.Ensemble, np.ndarray]:
+        """Cells, and their decoders of the length of phasor `k`.
+
+        Feedback cancels the store's noise with more spikes, so then new cells must measure it.
+        Their tiers are an octave each, which keeps every threshold a whole range clear of zero.
+        """
+        if self._state is None:
+            return self.cells[k].ensemble, HEADROOM * self.cells[k].length
+        cells = LinearCells(N_METER, self._max_rate, "meter", tiers=8, ratio=2.0, units=2)
+        self.send(k, cells.ensemble, 1 / HEADROOM)
+        return cells.ensemble, HEADROOM * cells.length
 
     def send(self, k: int, post: Any, gain: float = 1) -> None:
         """Drive an ensemble with phasor `k`; where there is feedback, a node will do too."""
