@@ -12,7 +12,7 @@ from ..motifs.gate import NOISE, Gate
 from ..motifs.graded import decay
 from ..motifs.graded.linear import delayed
 from ..motifs.graded.peak import Peak
-from ..motifs.graded.rotation import N_SHUTTERS, rotations
+from ..motifs.graded.rotation import LAG, N_SHUTTERS, rotations
 from ..motifs.graded.store import N_METER, Store
 from ..motifs.limits import limit
 from ..motifs.ring.ring import Ring
@@ -148,7 +148,7 @@ class BayesianCompass(SSPNetwork):
             ring.turn_by(mapped(self.velocity, [1 / self.max_speed], "speed"))
             # Evidence meets the frame as it was when that was seen, and the belief meets the
             # frame as it will be when that is read.
-            late, early = -STAGES * STAGE, 2 * self.substrate.relay + FAST
+            late, early = LAG - STAGES * STAGE, LAG + 2 * self.substrate.relay
             inward, outward = (
                 rotations(space, ring, way, lead, n["readout"], each[label], max_rate, label)
                 for way, lead, label in ((-1, late, "evidence"), (1, early, "belief"))

@@ -15,6 +15,7 @@ from .linear import LinearCells, linear_kind
 N_SHUTTERS = 48  # for each phase; a dead one moves the edges of a few windows by 1/48 of a turn
 FIRING = np.radians(50)  # a shutter's half-width
 POOLED = np.radians(45)  # with it, just over a quarter turn, since its edge is too weak to shut
+LAG = 0.007  # s, measured, by which the windows trail the phase
 
 
 class Rotation:
