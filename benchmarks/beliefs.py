@@ -17,7 +17,10 @@ NOISE, CUE_EVERY, WORTH = 10.0, 4.0, (1.0, 40.0)
 STRENGTHS = (0.03, 0.1, 0.3, 1.0)
 CASES = {
     "BayesianCompass": {},
-    **{f"the same, {name}": {"stress": name} for name in ("dead20", "mismatch", "noise", "slow", "tissue")},
+    **{
+        f"the same, {name}": {"stress": name}
+        for name in ("dead20", "mismatch", "noise", "slow", "tissue")
+    },
     "the same, on the emulator": {"backend": "loihi"},
 }
 
