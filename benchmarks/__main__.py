@@ -16,6 +16,9 @@ GROUPS = (
     "cores",
     "brian",
     "arrays",
+    "experiments",
+    "survival",
+    "stages",
     "densities",
     "beliefs",
 )

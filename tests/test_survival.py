@@ -84,8 +84,9 @@ def report(staged):
 def test_the_report_opens_with_the_answer(report):
     answer = report.split("</h1>")[1].split("</p>")[0]
     assert "277 survive, 1 marginal, 1 lost, 1 not measured" in answer
-    safe, lost = answer.split("every task with:")[1].split("lost with:")
-    assert "sound neurons" in safe and "2-bit weights (1)" in lost
+    safe, marginal, lost = answer.split("with:")[1:]
+    assert "sound neurons" in safe and "20% dead" in marginal
+    assert "2-bit weights (1 in representing)" in lost and "emulator" not in answer
     assert not any(stress in safe for stress in ("2-bit", "20% dead", "emulator"))
     assert "&lt;b&gt;too big" in report and "worst_" not in report and "://" not in report
 

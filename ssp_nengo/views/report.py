@@ -86,12 +86,19 @@ def _answer(verdicts: pd.DataFrame, names: dict[str, str]) -> str:
         f"one stress: {_tally(verdicts)}."
     ]
     worst = verdicts.groupby("stress", sort=False)["verdict"].max()
-    lost = verdicts.query("verdict == 'lost'").groupby("stress", sort=False).size()
-    if safe := [names[stress] for stress in names if worst[stress] == "survives"]:
-        parts.append(f"Every kernel survives every task with: {'; '.join(safe)}.")
-    if len(lost):
-        losses = (f"{names[stress]} ({n})" for stress, n in lost.nlargest(len(lost)).items())
-        parts.append(f"Cases are lost with: {'; '.join(losses)}.")
+    for verdict, claim in (
+        ("survives", "Every kernel survives every task with"),
+        ("marginal", "Some are marginal, and none is lost, with"),
+    ):
+        if stresses := [name for stress, name in names.items() if worst[stress] == verdict]:
+            parts.append(f"{claim}: {', '.join(stresses)}.")
+    losses = []
+    for stress, cases in verdicts.query("verdict == 'lost'").groupby("stress", sort=False):
+        counts = cases["task"].value_counts(sort=False).items()
+        tasks = ", ".join(f"{n} in {TASK_NAMES[task].lower()}" for task, n in counts)
+        losses.append(f"{names[stress]} ({tasks})")
+    if losses:
+        parts.append(f"Kernels are lost with: {', '.join(losses)}.")
     return " ".join(parts)
 
 
