@@ -83,7 +83,10 @@ def test_scalars_pass_through_encode_and_decode():
         0.2 >> encode
         encode * spa.sym("X**0.3") >> decode
         decode >> number
-    assert last(model, number)[0] == pytest.approx(0.5, abs=0.07)
+        present = spa.Scalar()
+        decode.present >> present
+    value, presence = last(model, number, present)
+    assert value == pytest.approx(0.5, abs=0.07) and presence == pytest.approx(1, abs=0.15)
 
 
 def test_mismatched_spaces_are_refused_naming_both(vocab):
@@ -131,3 +134,17 @@ def test_modules_have_the_defaults_of_their_networks(vocab, name):
         pair = getattr(ssp.spa, name)(vocab).network, getattr(ssp.networks, name)(vocab.space)
     for ours, theirs in zip(*(network.ensembles for network in pair), strict=True):
         np.testing.assert_array_equal(ours.encoders, theirs.encoders)
+
+
+def test_a_resonator_takes_a_scene_apart():
+    vocab = ssp.spa.Vocabulary(ssp.RandomSSPSpace(2, 128, bounds=[(-2, 2)] * 2, seed=0), seed=0)
+    vocab.populate("CUP.unitary(); PEN.unitary(); HAT.unitary()")
+    with spa.Network(seed=0) as model:
+        resonator = ssp.spa.Resonator(vocab, ["CUP", "PEN", "HAT"])
+        what, where = (spa.Transcode(input_vocab=vocab, output_vocab=vocab) for _ in range(2))
+        spa.sym("PEN * X**1.5 * Y**-1") >> resonator
+        resonator.what >> what
+        resonator.where >> where
+    symbol, point = last(model, what, where)
+    assert symbol @ vocab["PEN"].v > 0.8
+    np.testing.assert_allclose(vocab.space.decode(point), [1.5, -1], atol=0.2)

@@ -9,6 +9,7 @@ from .modules import (
     Memory,
     PathIntegrator,
     Population,
+    Resonator,
 )
 from .vocabulary import Vocabulary
 
@@ -21,5 +22,6 @@ __all__ = [
     "Memory",
     "PathIntegrator",
     "Population",
+    "Resonator",
     "Vocabulary",
 ]

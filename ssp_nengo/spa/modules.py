@@ -1,8 +1,10 @@
 """This package's networks as nengo-spa modules."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import nengo_spa
+import numpy as np
 
 from .. import networks
 from .vocabulary import Vocabulary
@@ -22,7 +24,9 @@ class Module(nengo_spa.Network):
     wraps: ClassVar[type]
     inputs: ClassVar[tuple[str, ...]] = ("input",)  # ports that take pointers
     outputs: ClassVar[tuple[str, ...]] = ("output",)
-    plain: ClassVar[tuple[str, ...]] = ()  # ports of numbers; SPA takes those of size 1 as scalars
+    # Ports of numbers; SPA takes those of size 1 as scalars.
+    plain_inputs: ClassVar[tuple[str, ...]] = ()
+    plain_outputs: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
         self,
@@ -38,15 +42,17 @@ class Module(nengo_spa.Network):
         self.vocab = vocab
         with self:
             self.network = self.wraps(vocab.space, *args, **kwargs)
-        for name in (*self.inputs, *self.outputs, *self.plain):
-            port = getattr(self.network, name)
-            setattr(self, name, port)
-            if name in self.outputs:
-                self.declare_output(port, vocab)
-            elif name in self.inputs:
-                self.declare_input(port, vocab)
-            elif port.size_in == 1:
-                (self.declare_output if name == "output" else self.declare_input)(port, None)
+        for names, declare, carries in (
+            (self.inputs, self.declare_input, vocab),
+            (self.outputs, self.declare_output, vocab),
+            (self.plain_inputs, self.declare_input, None),
+            (self.plain_outputs, self.declare_output, None),
+        ):
+            for name in names:
+                port = getattr(self.network, name)
+                setattr(self, name, port)
+                if carries is not None or port.size_in == 1:
+                    declare(port, carries)
 
 
 class Population(Module):
@@ -67,31 +73,69 @@ class Cleanup(Module):
     wraps = networks.Cleanup
 
 
+class Resonator(Module):
+    """Takes a scene apart into the symbols, and the point, that were bound to make it.
+
+    Parameters
+    ----------
+    vocab : Vocabulary
+    keys : list of str, or a list of such lists
+        The names, or expressions, of the symbols that each factor may be.
+    *args, **kwargs
+        As for `ssp_nengo.networks.Resonator`.
+
+    Attributes
+    ----------
+    input : nengo.Node
+    factors : list of nengo.Node
+        The pointer that was found for each list of `keys`.
+    what, where : nengo.Node
+        The first of those, and the point's pointer, which is None with ``locate=False``.
+    """
+
+    wraps, outputs = networks.Resonator, ()
+
+    def __init__(self, vocab: Vocabulary, keys: Sequence[Any], *args: Any, **kwargs: Any) -> None:
+        if isinstance(keys, str):
+            raise ValueError(f"keys must be a list of names, such as ['CUP', 'PEN'], got {keys!r}")
+        lists = [keys] if all(isinstance(key, str) for key in keys) else keys
+        symbols = [np.array([vocab.parse(key).v for key in names]) for names in lists]
+        super().__init__(vocab, symbols, *args, **kwargs)
+        self.factors, self.what, self.where = (
+            self.network.factors,
+            self.network.what,
+            self.network.where,
+        )
+        for port in (*self.factors, self.where):
+            if port is not None:
+                self.declare_output(port, vocab)
+
+
 class Memory(Module):
     """Holds the last SSP that it was given while ``gate`` was 0."""
 
-    wraps, plain = networks.Memory, ("gate",)
+    wraps, plain_inputs = networks.Memory, ("gate",)
 
 
 class Encode(Module):
     """Turns a point into a pointer."""
 
-    wraps, inputs, plain = networks.Encode, (), ("input",)
+    wraps, inputs, plain_inputs = networks.Encode, (), ("input",)
 
 
 class Decode(Module):
     """Turns a pointer into a point."""
 
-    wraps, outputs, plain = networks.Decode, (), ("output",)
+    wraps, outputs, plain_outputs = networks.Decode, (), ("output", "present")
 
 
 class HeadDirection(Module):
     """A compass, with a pointer as its ``cue``."""
 
-    wraps, inputs, plain = networks.HeadDirection, ("cue",), ("velocity",)
+    wraps, inputs, plain_inputs = networks.HeadDirection, ("cue",), ("velocity",)
 
 
 class PathIntegrator(Module):
     """A path integrator, with a pointer as its ``cue``."""
 
-    wraps, inputs, plain = networks.PathIntegrator, ("cue",), ("velocity",)
+    wraps, inputs, plain_inputs = networks.PathIntegrator, ("cue",), ("velocity",)
