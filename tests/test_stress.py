@@ -12,6 +12,7 @@ from nengo.exceptions import BuildError
 
 import ssp_nengo as ssp
 from ssp_nengo import Stress
+from ssp_nengo.motifs.cells import Cells
 from ssp_nengo.networks import add_noise, lesion, quantize
 
 EVERYTHING = Stress(dead=0.1, dead_from=0.02, spread=0.1, offset=0.05, current_noise=0.3)
@@ -163,6 +164,16 @@ def test_every_kind_of_weight_is_rounded():
             before, after = before.toarray(), after.toarray()
         step = np.abs(before).max() / 3
         np.testing.assert_allclose(after, step * np.round(before / step))
+
+
+def test_each_kind_of_cell_is_rounded_on_its_own_scale():
+    weights = np.array([[90.0, 0.2, -40, 0.9]])
+    with nengo.Network() as model:
+        cells = Cells.tuned(np.ones((4, 1)), 0, 100, nengo.LIF()).labelled(kind=list("abab"))
+        neurons = cells.ensemble(np.zeros((1, 1)), "mixed").neurons
+        conn = nengo.Connection(neurons, nengo.Node(size_in=1), transform=weights)
+    quantize(model, 3)
+    np.testing.assert_allclose(conn.transform.init, [[90, 0.3, -30, 0.9]])
 
 
 def test_on_the_emulator_dead_cells_are_silent_and_spike_sizes_reach_every_target():

@@ -1,14 +1,14 @@
 """Damage to any Nengo network, done after it is written and before it is simulated."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import nengo
 import numpy as np
 from nengo.dists import Distribution
 from nengo.ensemble import Neurons
-from nengo.params import IntParam, Parameter
+from nengo.params import Parameter
 from nengo.solvers import NoSolver, Solver
 
 from .. import checks
@@ -65,7 +65,8 @@ def add_noise(network: nengo.Network, size: float, seed: int | None = None) -> N
 def quantize(network: nengo.Network, bits: int) -> None:
     """Round each connection's weights from neurons, or its decoders, to `bits` bits.
 
-    With ``step = max|w| / (2 ** (bits - 1) - 1)``, each becomes ``step * round(w / step)``.
+    With ``step = max|w| / (2 ** (bits - 1) - 1)``, each becomes ``step * round(w / step)``. Where
+    an ensemble holds several kinds of cell, as a ring does, each kind has a step of its own.
 
     Parameters
     ----------
@@ -82,9 +83,10 @@ def quantize(network: nengo.Network, bits: int) -> None:
     for conn in network.all_connections:
         transform = conn.transform
         if conn.pre_obj in ensembles:
-            conn.solver = _rounded_solver(conn.solver, bits)
+            conn.solver = _rounded_solver(conn.solver, _Rounding(bits, _kinds(conn.pre_obj)))
         elif isinstance(conn.pre_obj, Neurons) and hasattr(transform, "init"):
-            conn.transform = _rounded_transform(transform, bits)
+            kinds = _kinds(conn.pre_obj.ensemble)[conn.pre_slice]
+            conn.transform = _rounded_transform(transform, _Rounding(bits, kinds))
 
 
 def share(name: str, value: float) -> float:
@@ -112,51 +114,65 @@ def _ensembles(network: nengo.Network) -> list[nengo.Ensemble]:
     raise ValueError(f"network must be a nengo.Network that holds neurons, got {network}")
 
 
-def _rounded(weights: np.ndarray, bits: int) -> np.ndarray:
-    step = np.abs(weights).max() / (2 ** (bits - 1) - 1)
-    return np.round(weights / (step or 1)) * step
+def _kinds(ensemble: nengo.Ensemble) -> np.ndarray:
+    labels = ensemble.cells.labels if hasattr(ensemble, "cells") else {}
+    return labels.get("kind", np.zeros(ensemble.n_neurons))
 
 
-def _rounded_transform(transform: Any, bits: int) -> Any:
+@dataclass(frozen=True, eq=False)
+class _Rounding:
+    """Rounds weights whose last axis runs over presynaptic cells of these `kinds`."""
+
+    bits: int
+    kinds: np.ndarray
+
+    def __call__(self, weights: np.ndarray) -> np.ndarray:
+        rounded = np.array(weights, float)
+        for kind in np.unique(self.kinds) if rounded.ndim else ():
+            own = rounded[..., self.kinds == kind]
+            step = np.abs(own).max() / (2 ** (self.bits - 1) - 1)
+            rounded[..., self.kinds == kind] = np.round(own / (step or 1)) * step
+        return rounded
+
+
+def _rounded_transform(transform: Any, rounding: _Rounding) -> Any:
     init = transform.init
     if isinstance(transform, nengo.Sparse):
-        matrix = init.allocate() if hasattr(init, "allocate") else init
-        matrix = matrix.tocoo()
-        places = np.column_stack([matrix.row, matrix.col])
-        return nengo.Sparse(transform.shape, places, _rounded(matrix.data, bits))
+        matrix = (init.allocate() if hasattr(init, "allocate") else init).tocoo()
+        values = replace(rounding, kinds=rounding.kinds[matrix.col])(matrix.data)
+        return nengo.Sparse(transform.shape, np.column_stack([matrix.row, matrix.col]), values)
     if not isinstance(transform, nengo.Dense):
         raise ValueError(f"only Dense and Sparse weights can be rounded, got {transform}")
-    init = _RoundedSamples(init, bits) if isinstance(init, Distribution) else _rounded(init, bits)
+    init = _RoundedSamples(init, rounding) if isinstance(init, Distribution) else rounding(init)
     return nengo.Dense(transform.shape, init)
 
 
-def _rounded_solver(solver: Solver, bits: int) -> Solver:
+def _rounded_solver(solver: Solver, rounding: _Rounding) -> Solver:
     if not isinstance(solver, NoSolver):
-        return _RoundedSolution(solver, bits)
-    values = None if solver.values is None else _rounded(solver.values, bits)
-    return NoSolver(values, solver.weights)
+        return _RoundedSolution(solver, rounding)
+    return NoSolver(None if solver.values is None else rounding(solver.values.T).T, solver.weights)
 
 
 class _RoundedSamples(Distribution):
     exact = Parameter("exact", readonly=True)
-    bits = IntParam("bits")
+    rounding = Parameter("rounding", readonly=True)
 
-    def __init__(self, exact: Distribution, bits: int) -> None:
+    def __init__(self, exact: Distribution, rounding: _Rounding) -> None:
         super().__init__()
-        self.exact, self.bits = exact, bits
+        self.exact, self.rounding = exact, rounding
 
     def sample(self, n: int, d: int | None = None, rng: Any = np.random) -> np.ndarray:
-        return _rounded(self.exact.sample(n, d, rng), self.bits)
+        return self.rounding(self.exact.sample(n, d, rng))
 
 
 class _RoundedSolution(Solver):
     exact = nengo.solvers.SolverParam("exact")
-    bits = IntParam("bits")
+    rounding = Parameter("rounding", readonly=True)
 
-    def __init__(self, exact: Solver, bits: int) -> None:
+    def __init__(self, exact: Solver, rounding: _Rounding) -> None:
         super().__init__(weights=exact.weights)
-        self.exact, self.bits, self.compositional = exact, bits, exact.compositional
+        self.exact, self.rounding, self.compositional = exact, rounding, exact.compositional
 
     def __call__(self, A: np.ndarray, Y: np.ndarray, rng: Any = np.random) -> tuple:
         weights, report = self.exact(A, Y, rng=rng)
-        return _rounded(weights, self.bits), report
+        return self.rounding(weights.T).T, report
