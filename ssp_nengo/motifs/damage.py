@@ -104,7 +104,8 @@ def afflict(
     rng = None if seed is None else np.random.default_rng(checks.whole("seed", seed, least=0))
     for ensemble, flaw in flaws.items():
         if flaw != Flaw():
-            add_flaw(ensemble, replace(flaw, seed=rng and int(rng.integers(2**63))))
+            own = None if rng is None else int(rng.integers(2**63))
+            add_flaw(ensemble, replace(flaw, seed=own))
 
 
 def _ensembles(network: nengo.Network) -> list[nengo.Ensemble]:
