@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,9 @@ def save_space(space: SSPSpace, path: str | Path, overwrite: bool = False) -> No
     text = json.dumps({"format": FORMAT, "version": VERSION, **_describe(space)}, allow_nan=False)
     if Path(path).exists() and not overwrite:
         raise FileExistsError(f"path {path} exists; pass overwrite=True to replace it")
-    Path(path).write_text(text, encoding="utf-8")
+    with TemporaryDirectory(dir=Path(path).parent) as folder:  # so that a full disk loses nothing
+        Path(folder, "space").write_text(text, encoding="utf-8")
+        Path(folder, "space").replace(path)
 
 
 def load_space(path: str | Path) -> SSPSpace:

@@ -46,7 +46,9 @@ def add_decay(
     meters = [store.meter(k) for k in range(len(sizes))]
     ceiling = _shutters(meters, np.ones(len(sizes)), partial(_level, *CEILING), max_rate)
     for k, size in enumerate(sizes):
-        capping = LinearCells(max(4, int(CEILING_SHARE * size)), max_rate, "ceiling", tiers=1)
+        capping = LinearCells(
+            max(4, int(CEILING_SHARE * size)), max_rate, "decay: ceiling", tiers=1
+        )
         _leak(store, k, capping, ceiling, fastest)
         weights = np.append(np.full(k, 2), 1)
         levels = partial(_level, LOWEST, weights.max())
@@ -74,7 +76,7 @@ def _shutters(
     own = levels(_places())
     gain = max_rate / np.maximum(own, STEEPEST)
     cells = Cells(-np.ones((N_SHUTTERS, 1)), gain, gain * own, linear_kind(max_rate))
-    shutters = cells.labelled(kind="shutter").ensemble(own[:, None], "decay shutters")
+    shutters = cells.labelled(kind="shutter").ensemble(own[:, None], "decay: shutters")
     for (meter, length), weight in zip(meters, weights):
         link(meter, weight * length, shutters, slice(1), SMOOTHING)
     return shutters

@@ -91,7 +91,10 @@ class LinearCells:
         gain = max_rate / spans
         encoders = self._directions.reshape(-1, 1).view(float)
         cells = Cells(encoders, gain, gain * (spans - tops), kind)
-        self.ensemble, self._max_rate = cells.labelled(kind=label).ensemble(disc(), label), max_rate
+        self.ensemble, self._max_rate = (
+            cells.labelled(kind=label.split()[-1]).ensemble(disc(), label),
+            max_rate,
+        )
         self._worth = 1 / gain / len(self.places)
         self.length = np.pi / 4 * self._worth[None]
 

@@ -54,7 +54,7 @@ class Peak:
         cells = Cells(circle, gain / FAINTEST, bias, kind).labelled(kind="phase")
         rates = cells.rates(10 * FAINTEST * circle[:1])[0]
         for k, wave in enumerate(np.split(waves.T, len(harmonics))):
-            phase = cells.ensemble(circle, "phase")
+            phase = cells.ensemble(circle, "peak: phase")
             link(self.ensemble, wave / cap.sum(), phase, slice(2), FAST)
             read(phase, circle.T / (rates @ circle @ circle[0]), target[2 * k : 2 * k + 2])
             read(phase, np.full((1, n_phase), 1 / rates.sum() / len(harmonics)), target[-1])

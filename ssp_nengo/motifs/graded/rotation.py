@@ -60,7 +60,7 @@ def rotations(
     circle = phasors(2 * np.pi * np.arange(N_SHUTTERS)[:, None] / N_SHUTTERS)
     cells = Cells.tuned(circle, np.cos(FIRING), max_rate, linear_kind(max_rate))
     for decoders, size in zip(np.split(frame.decoders[:-1], len(sizes)), sizes):
-        shutters = cells.labelled(kind="shutter").ensemble(circle, "frame shutters")
+        shutters = cells.labelled(kind="shutter").ensemble(circle, f"{label}: shutters")
         link(frame.ensemble, decoders, shutters, slice(2), frame.synapse)
         made.append(Rotation(shutters, way, size, max_rate, label))
     return made

@@ -78,7 +78,7 @@ class Store:
         """
         if self._state is None:
             return self.cells[k].ensemble, HEADROOM * self.cells[k].length
-        cells = LinearCells(N_METER, self._max_rate, "meter", tiers=8, ratio=2.0, units=2)
+        cells = LinearCells(N_METER, self._max_rate, "decay: meter", tiers=8, ratio=2.0, units=2)
         self.send(k, cells.ensemble, 1 / HEADROOM)
         return cells.ensemble, HEADROOM * cells.length
 
