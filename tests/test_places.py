@@ -6,12 +6,14 @@ from functools import partial
 import nengo
 import numpy as np
 import pytest
+from chains import chain, through
 from helpers import error, points_in, settled, simulate
 from nengo.exceptions import BuildError
 
 import ssp_nengo as ssp
 from ssp_nengo import networks
 from ssp_nengo.motifs.codes import Places
+from ssp_nengo.motifs.factors import axis_groups
 from ssp_nengo.motifs.limits import LimitError
 
 
@@ -31,16 +33,6 @@ def noise_like(vectors, rng):
 
 def lengths(got):
     return np.linalg.norm(got.mean(axis=1), axis=1)
-
-
-def through(*makers):
-    """Networks in a row, as one."""
-    with nengo.Network() as row:
-        stages = [make() for make in makers]
-        for pre, post in zip(stages, stages[1:]):
-            nengo.Connection(pre.output, post.input, synapse=0.005)
-    row.input, row.output = stages[0].input, stages[-1].output
-    return row
 
 
 def ensembles(d):
@@ -214,14 +206,14 @@ def test_three_axes(space, rng):
 @ALL_THREE
 def test_neurons_grow_with_the_sum_of_the_axes(make):
     with nengo.Network():
-        first, second, third = (make(box(2, 128, half)).n_neurons for half in (15, 30, 45))
+        first, second, third = (make(box(2, 256, half)).n_neurons for half in (12, 24, 36))
     assert second < 1.8 * first and third - second < 1.1 * (second - first)
 
 
 @ALL_THREE
 def test_memory_is_linear_in_neurons_and_the_budget_is_kept(make):
     peaks = []
-    for n_neurons in (5000, 20000):
+    for n_neurons in (3000, 12000):
         tracemalloc.start()
         with nengo.Network():
             assert 0.97 * n_neurons < make(box(2, 32, 2), n_neurons).n_neurons <= n_neurons
@@ -230,14 +222,29 @@ def test_memory_is_linear_in_neurons_and_the_budget_is_kept(make):
     assert peaks[1] < 4.5 * peaks[0]
 
 
+def test_a_long_chain_needs_few_neurons(rng):
+    space = box(2, 256, 5)
+    x, key = points_in(space, rng, 2), space.encode([1.5, -2])
+    make = partial(chain, space, key, n_bind=3500, n_memory=7000)
+    with nengo.Network():
+        assert make().n_neurons < 30_000
+    assert error(settled(make, 0.5, input=x), x) < 0.12
+
+
 @pytest.mark.parametrize(
-    ("sides", "groups"),
-    [([10, 10], [[0, 1]]), ([30, 30], [[0], [1]]), ([30, 9, 9], [[0], [1, 2]]), ([500], [[0]])],
+    ("ssp_dim", "sides", "groups"),
+    [
+        (256, [10, 10], [[0, 1]]),
+        (256, [30, 30], [[0], [1]]),
+        (64, [30, 30], [[0, 1]]),
+        (256, [30, 9, 9], [[0], [1, 2]]),
+        (256, [500], [[0]]),
+    ],
 )
-def test_axes_are_tiled_together_while_that_is_cheap(sides, groups):
+def test_axes_are_tiled_together_unless_a_search_is_cheaper_and_sure(ssp_dim, sides, groups):
     bounds = [(0, side) for side in sides]
-    space = ssp.RandomSSPSpace(len(sides), 256, bounds=bounds, seed=0)
-    assert Places.of(space, "a test").groups() == groups
+    space = ssp.RandomSSPSpace(len(sides), ssp_dim, bounds=bounds, seed=0)
+    assert axis_groups(Places.of(space, "a test"), "a test") == groups
 
 
 @pytest.mark.parametrize(
@@ -248,6 +255,8 @@ def test_axes_are_tiled_together_while_that_is_cheap(sides, groups):
         (lambda: networks.Cleanup(SMALL, threshold=0), "threshold must be"),
         (lambda: networks.Decode(SMALL, 10**9), "n_neurons must be at most"),
         (lambda: networks.Decode(box(2, 64, 1e6)), "narrow the bounds"),
+        (lambda: networks.Cleanup(box(6, 1024, 5)), "narrow the bounds, or raise ssp_dim"),
+        (lambda: networks.Cleanup(box(2, 512, 5), 10**6), "input weights"),
         (lambda: networks.Encode(box(1, 64, 100)), "kernel widths long"),
     ],
 )

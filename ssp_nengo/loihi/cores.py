@@ -1,6 +1,7 @@
 """Splitting our networks' ensembles so that each part fits a core."""
 
-from collections import Counter, defaultdict
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from ..motifs.wiring import SSPNetwork
 from .usage import CORES_PER_CHIP
 
 AXON_MARGIN = 1.02  # the neurons of a sliced connection do not fall quite evenly on the cores
+SAFETY = 0.9  # of the largest size that fits, as a network's parts do not shrink quite alike
 ROUNDING = 1e-12  # what is left of a signal whose transforms cancel
 
 
@@ -33,44 +35,95 @@ class Link(NamedTuple):
     post: nengo.Ensemble
 
 
-def fit_to_cores(model: nengo.Network) -> None:
-    """Say how to split ensembles that outgrow a core's synapse memory or its outgoing axons.
+class Split:
+    """The cores that our networks' ensembles would take with `scale` times their neurons.
 
     nengo-loihi's own split leaves out what each axon costs on each core, and can overfill one.
+
+    Attributes
+    ----------
+    cores : dict
+    refused : nengo.Ensemble or None
+        The first that no split can fit.
     """
+
+    def __init__(self, ours: list[nengo.Ensemble], links: list[Link], scale: float = 1) -> None:
+        self._scales = dict.fromkeys(ours, scale)
+        self._n_in: dict[nengo.Ensemble, float] = defaultdict(float)
+        self._outgoing = defaultdict(list)
+        for link in links:
+            n_axons = link.n_axons * self._scales.get(link.pre, 1)
+            self._n_in[link.post] += n_axons
+            self._outgoing[link.pre].append((n_axons, link.post))
+        self._dense = Synapse(1)
+        self._dense.set_weights([[1.0]])
+        self.cores, self.refused = dict.fromkeys(ours, 1), None
+        while (
+            self.refused is None and (full := next(filter(self._overfull, ours), None)) is not None
+        ):
+            while self._overfull(full) and self.cores[full] <= CORES_PER_CHIP:
+                self.cores[full] += 1
+            if self.cores[full] > CORES_PER_CHIP:
+                self.refused = full
+
+    def _overfull(self, ensemble: nengo.Ensemble) -> bool:
+        cores, n_in = self.cores[ensemble], self._n_in[ensemble]
+        per_core = int(np.ceil(ensemble.n_neurons * self._scales[ensemble] / cores))
+        fans = (n_axons * self.cores.get(post, 1) for n_axons, post in self._outgoing[ensemble])
+        return (
+            per_core > MAX_COMPARTMENTS
+            or n_in > MAX_IN_AXONS
+            or n_in * self._dense.synapse_cfg.bits_per_axon(per_core) > MAX_SYNAPSE_BITS
+            or AXON_MARGIN * sum(fans) / cores > MAX_OUT_AXONS
+        )
+
+
+def fit_to_cores(model: nengo.Network) -> None:
+    """Say how to split ensembles that outgrow a core's synapse memory or its outgoing axons."""
     ours = [network for network in model.all_networks if isinstance(network, SSPNetwork)]
-    n_in: Counter[nengo.Ensemble] = Counter()
-    outgoing = defaultdict(list)
-    for link in _links(model):
-        n_in[link.post] += link.n_axons
-        outgoing[link.pre].append(link)
-    dense = Synapse(1)
-    dense.set_weights([[1.0]])
-    cores: dict[nengo.Ensemble, int] = defaultdict(lambda: 1)
-
-    def overfull(ensemble: nengo.Ensemble) -> bool:
-        per_core = -(-ensemble.n_neurons // cores[ensemble])
-        fans = (link.n_axons * cores[link.post] for link in outgoing[ensemble])
-        n_out = AXON_MARGIN * sum(fans) / cores[ensemble]
-        bits = n_in[ensemble] * dense.synapse_cfg.bits_per_axon(per_core)
-        return per_core > MAX_COMPARTMENTS or bits > MAX_SYNAPSE_BITS or n_out > MAX_OUT_AXONS
-
-    ensembles = [ensemble for network in ours for ensemble in network.ensembles]
-    while (full := next(filter(overfull, ensembles), None)) is not None:
-        while overfull(full) and cores[full] <= CORES_PER_CHIP:
-            cores[full] += 1
-        if cores[full] > CORES_PER_CHIP or n_in[full] > MAX_IN_AXONS:
+    split = Split([each for network in ours for each in network.ensembles], list(_links(model)))
+    for network in ours:
+        if split.refused in network.ensembles:
             raise BuildError(
-                f"{full} has more connections than a chip can hold; give its network, or those "
-                "joined to it, fewer neurons"
+                f"{network.label}'s {split.refused} has more connections than a chip can hold; "
+                + advice(model)
             )
     for network in ours:
         nengo_loihi.add_params(network)
         for ensemble in network.ensembles:
-            if (n_cores := cores[ensemble]) > 1:
+            if (n_cores := split.cores[ensemble]) > 1:
                 size = ensemble.n_neurons
                 shape = nengo_loihi.BlockShape((-(-size // n_cores),), (size,))
                 network.config[ensemble].block_shape = shape
+
+
+def advice(model: nengo.Network) -> str:
+    """The sizes with which our networks in `model` would fit one chip."""
+    networks, links = list(_outermost(model)), list(_links(model))
+    ours = [ensemble for network in networks for ensemble in network.all_ensembles]
+    n_ensembles = len(model.all_ensembles)
+    if n_ensembles > CORES_PER_CHIP and ours:
+        d = max(network.space.ssp_dim for network in networks)
+        return (
+            f"each of its {n_ensembles} ensembles takes a core, and most stand for one frequency, "
+            f"so an ssp_dim of about {int(SAFETY * d * CORES_PER_CHIP / n_ensembles)} would fit"
+        )
+
+    def too_large(percent: int) -> bool:
+        split = Split(ours, links, percent / 100)
+        n_cores = sum(split.cores.values()) + n_ensembles - len(ours)
+        return split.refused is not None or n_cores > CORES_PER_CHIP
+
+    fitting = bisect(range(1, 101), False, key=too_large)
+    if fitting in (0, 100):
+        return "use fewer ensembles, or fewer neurons in those that are joined"
+    sizes = (f"{int(SAFETY * fitting / 100 * net.n_neurons)} for {net.label}" for net in networks)
+    return f"one chip would hold it with an `n_neurons` of {', '.join(sizes)}"
+
+
+def _outermost(model: nengo.Network) -> Iterator[SSPNetwork]:
+    for network in model.networks:
+        yield from [network] if isinstance(network, SSPNetwork) else _outermost(network)
 
 
 def _links(model: nengo.Network) -> Iterator[Link]:

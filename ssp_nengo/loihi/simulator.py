@@ -8,6 +8,7 @@ import nengo_loihi
 from nengo.exceptions import BuildError
 
 from .building import Model, check, quietly
+from .cores import advice
 from .hosts import Host, Runner
 from .hot_loops import HotLoops
 from .usage import CORES_PER_CHIP, Usage
@@ -54,7 +55,8 @@ class Simulator(nengo_loihi.Simulator):
         self._spike_counts = self.sims["emulator"].compartment.spike_count if self._loops else None
         if len(self.model.blocks) > CORES_PER_CHIP:
             warnings.warn(
-                f"the model takes {len(self.model.blocks)} cores and a chip has {CORES_PER_CHIP}",
+                f"the model takes {len(self.model.blocks)} cores and a chip has {CORES_PER_CHIP}; "
+                + advice(network),
                 stacklevel=2,
             )
 

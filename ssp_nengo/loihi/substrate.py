@@ -25,6 +25,7 @@ class Loihi(Substrate):
 
     relay: float = 0.015
     max_senders: float = 1000
+    max_mixed: float = 16
     max_input: float = 1.0
     # A larger ring's bursts would overflow a core's sums. With this one a compass fits 16 cores.
     max_ring: float = 900

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from nengo_loihi.builder import Model
 
 CORES_PER_CHIP = 128
+JOULES_PER_EVENT = (
+    23.6e-12  # the least for a synaptic operation, as quoted from Davies et al. (2018)
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,9 @@ class Usage:
     synapse_bytes : int
     spikes_per_second, synaptic_events_per_second : float or None
         Of simulated time. None before the first step, and on a board.
+    estimated_least_joules_per_second : float or None
+        The synaptic events at 23.6 pJ each. It is an estimate of a lower bound, and no
+        measurement: it leaves out neurons' updates, routing, leakage and the host.
     """
 
     cores: int
@@ -33,6 +39,7 @@ class Usage:
     synapse_bytes: int
     spikes_per_second: float | None
     synaptic_events_per_second: float | None
+    estimated_least_joules_per_second: float | None
 
     @classmethod
     def of(cls, model: Model, spikes: float | None, events: float | None) -> "Usage":
@@ -47,4 +54,5 @@ class Usage:
             synapse_bytes=sum(block.utilization()["synapses"][0] for block in model.blocks) // 8,
             spikes_per_second=spikes,
             synaptic_events_per_second=events,
+            estimated_least_joules_per_second=events and JOULES_PER_EVENT * events,
         )

@@ -10,7 +10,6 @@ from .tiling import phasors
 
 MARGIN = 0.5  # places past each bound that cells cover, so that a bump at the bound is whole
 TOLERANCE = 0.25  # places past each bound within which a point still counts, as noise puts it there
-MAX_TILE = 400  # places; a resonator takes fewer neurons than tiling more of them would
 
 
 class Code(Protocol):
@@ -99,7 +98,7 @@ class Places:
         frequencies, *rest = (field[axes] for field in fields)
         return Places(frequencies.T, *rest)
 
-    def groups(self, most: float = MAX_TILE) -> list[list[int]]:
+    def groups(self, most: float) -> list[list[int]]:
         """The axes in few groups of like size, each a single axis or of at most `most` places."""
         for count in range(1, self.n_axes + 1):
             groups: list[list[int]] = [[] for _ in range(count)]

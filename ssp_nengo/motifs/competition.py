@@ -17,7 +17,7 @@ from .cells import Cells, neuron_type
 from .codes import Code
 from .sheets import N_SAMPLES, Sheets
 from .tiling import scatter
-from .wiring import feed, link, mapped
+from .wiring import feed, mapped, read
 
 INHIBITION = (
     1.1  # just enough to silence a weaker peak; with more, an earlier winner would cling on
@@ -92,7 +92,9 @@ class Competition:
         feedback = np.vstack(
             [lateral[:, None] * self.decoders(code.patterns), INHIBITION * self.strength]
         )
-        link(self.ensemble, feedback, self.ensemble, slice(None), INHIBITION_TAU)
+        inhibition = nengo.Node(size_in=len(feedback), label="lateral inhibition")
+        read(self.ensemble, feedback, inhibition, INHIBITION_TAU)
+        feed(inhibition, self.ensemble)
 
     def hear(self, source: nengo.Node, analysis: np.ndarray) -> None:
         """Drive the cells with the phasors ``analysis @ source``."""

@@ -21,7 +21,7 @@ N_SIDE = 15  # cells that stand for each half
 
 
 def bend(number: nengo.Node, turns: float, n_neurons: int, max_rate: float) -> nengo.Node:
-    """A node that holds ``exp(1j pi turns x)``, for a number ``x`` within +-1.
+    """A node that holds ``exp(1j pi turns x)`` and then 1, for a number ``x`` within +-1.
 
     Cells fire outwards from their thresholds, and so seldom. The outer ones peak lower, which
     keeps the gains within the range of a chip's weights.
@@ -30,12 +30,11 @@ def bend(number: nengo.Node, turns: float, n_neurons: int, max_rate: float) -> n
     thresholds = np.linspace(-0.2, 0.98, n_neurons)
     cells = Cells.tuned(np.resize([1.0, -1.0], (n_neurons, 1)), thresholds, rates, neuron_type())
     cells, x = substrate().with_exact_gains(cells), np.linspace(-1, 1, N_SAMPLES)[:, None]
-    ensemble, phasor = (
-        cells.labelled(kind="number").ensemble(x, "number cells"),
-        nengo.Node(size_in=2, label="phasor"),
-    )
+    ensemble = cells.labelled(kind="number").ensemble(x, "number cells")
     feed(number, ensemble, resolution=RESOLUTION)
-    read(ensemble, cells.decoders(x, phasors(np.pi * turns * x)), phasor, substrate().relay)
+    decoders = cells.decoders(x, np.c_[phasors(np.pi * turns * x), np.ones(len(x))])
+    phasor = nengo.Node(size_in=3, label="phasor")
+    read(ensemble, decoders, phasor, substrate().relay)
     return phasor
 
 

@@ -4,7 +4,7 @@ With one code, cells compete for it directly. With more, the cells of each see t
 from the present estimates of all the others (Frady, Kent, Olshausen and Sommer 2020):
 
     a_f = Re C_f^H (c(v) prod_{g != f} conj z_g)
-    z_f = c(C_f [a_f - ADAPTATION slow(a_f) - SEARCH_LEVELS]_+ + LOCK w_f)
+    z_f = c(C_f sum_l votes_l [a_f - ADAPTATION slow(a_f) - level_l]_+ + LOCK w_f)
 
 The columns of ``C_f`` are a code's patterns, ``c`` compresses each coefficient, and ``w_f`` is the
 pattern that wins the competition over ``a_f``, or zero while none is above the threshold. So each
@@ -22,22 +22,25 @@ from ..spaces import SSPSpace
 from ..spaces.chance import of_random_vector
 from .budgets import Need
 from .cells import Cells, neuron_type
-from .codes import Code, coefficients, with_constant
+from .codes import Code, Places, coefficients, with_constant
 from .competition import LEVELS, LINEAR_LEVELS, STRONGEST, Competition
 from .layers import bound, compressed, compressor, multiplied, multiplier
 from .sheets import Sheets
 from .wiring import FAST, feed, mapped, read
 
+# A search takes fewer neurons than tiling more places than the first. With k frequencies it is
+# slow past k^2 / 2 places and unreliable past k^2, so cells then tile up to the second.
+MAX_TILE, MAX_SLOW_TILE = 400, 2000
 FALSE_ALARMS = 0.01  # how often an unrelated vector may pass the default threshold
 HIGHEST_THRESHOLD = 0.85  # cells cannot tell a higher cosine from 1
-# The search cells' thresholds, in standard deviations of a chance match. The lowest keeps every
-# guess alive, and the others favour the likely ones.
-SEARCH_LEVELS = np.array([-1.0, 0.2, 1.3, 2.5])
+# The search cells' thresholds, in standard deviations of a chance match, and their weights. The
+# lowest keeps every guess alive, and the others favour the likely ones.
+SEARCH_LEVELS, SEARCH_VOTES = np.array([-1.0, 0.2, 1.0, 2.0]), np.array([0.5, 1.0, 2.0, 2.0])
 ADAPTATION, ADAPTATION_TAU = 0.8, 0.05  # without it, the search sticks at false or stale answers
 LOCK = 2.5  # the winner's weight in an estimate, against 1 for all the guesses together
 # Default neurons for each place or symbol, and for each phasor; and the least for a whole stage.
-PER_PLACE, PER_GUESS, PER_PHASOR, PER_PRODUCT = 30, 8, 8, 36
-FEWEST_COMPETING, FEWEST_INPUT = 600, 300
+PER_PLACE, PER_GUESS, PER_PHASOR, PER_PRODUCT = 26, 8, 8, 36
+FEWEST_COMPETING, FEWEST_INPUT = 520, 300
 
 
 def threshold_for(
@@ -61,6 +64,19 @@ def threshold_for(
     return float(min(level, HIGHEST_THRESHOLD))
 
 
+def axis_groups(places: Places, purpose: str) -> list[list[int]]:
+    """The axes of each factor of a point: all in one, unless a search is cheaper and reliable."""
+    n_places, capacity = places.n_places, len(places.frequencies) ** 2
+    groups = places.groups(MAX_SLOW_TILE if 2 * n_places > capacity else MAX_TILE)
+    if len(groups) > 1 and n_places > capacity:
+        raise ValueError(
+            f"the space has {n_places:,} kernel-sized places, and with its frequencies {purpose} "
+            f"can search {max(capacity, MAX_SLOW_TILE):,}; narrow the bounds, or raise ssp_dim to "
+            f"{3 * np.sqrt(n_places):.0f}"
+        )
+    return groups
+
+
 def stages(codes: Sequence[Code], ssp_dim: int, n_phasors: int) -> dict[Hashable, Need]:
     """The neurons that `Factors` needs."""
     n_bins = (ssp_dim - 1) // 2
@@ -69,11 +85,11 @@ def stages(codes: Sequence[Code], ssp_dim: int, n_phasors: int) -> dict[Hashable
     }
     for f, code in enumerate(codes):
         usual = max(PER_PLACE, FEWEST_COMPETING // code.n_places)
-        needs["winner", f] = Need(code.n_places, 8, usual)
+        needs["winner", f] = Need(code.n_places, 8, usual, 2 * n_phasors)
     if len(codes) > 1:
         needs["product"] = Need(n_phasors * len(_unbindings(len(codes))), 18, PER_PRODUCT)
         needs["estimate"] = Need(n_phasors * len(codes), 4, PER_PHASOR)
-        needs["search"] = Need(sum(code.n_places for code in codes), 4, PER_GUESS)
+        needs["search"] = Need(sum(code.n_places for code in codes), 4, PER_GUESS, 2 * n_phasors)
     return needs
 
 
@@ -164,8 +180,9 @@ class Factors:
         nengo.Connection(evidence, adapted, transform=-ADAPTATION, synapse=ADAPTATION_TAU)
         feed(adapted, ensemble, slice(-1))
         feed(self.length, ensemble, slice(-1, None))
-        typical = np.median(np.abs((cells.rates(x) @ patterns).view(complex)))
-        read(ensemble, patterns.T / typical, guesses, FAST)
+        votes = SEARCH_VOTES[sheets.sheet, None] * patterns
+        typical = np.median(np.abs((cells.rates(x) @ votes).view(complex)))
+        read(ensemble, votes.T / typical, guesses, FAST)
 
 
 def spell(

@@ -44,6 +44,8 @@ class Gate:
     def __init__(
         self, source: nengo.Node, rows: np.ndarray, n_neurons: int, max_rate: float
     ) -> None:
+        stride = max(1, np.ceil(len(rows) / substrate().max_mixed))
+        rows = rows[np.arange(len(rows)) // 2 % stride == 0]  # both parts of each phasor
         rows, rng = rows[rows.any(axis=1)], np.random.default_rng(0)
         basis = rows / np.linalg.norm(rows, axis=1, keepdims=True)
         kind = substrate().integrate_and_fire(max_rate)

@@ -24,6 +24,8 @@ class Substrate:
         The synapse, in s, that smooths what a finely fed ensemble passes on.
     max_senders : float
         How many neurons can share one decoded value before their weights are rounded away.
+    max_mixed : float
+        How many of a port's dimensions a gate may mix, as each brings the neurons that send it.
     max_input : float
         The largest value that `feed` carries without clipping.
     max_ring : float
@@ -35,6 +37,7 @@ class Substrate:
 
     relay: float = FAST
     max_senders: float = np.inf
+    max_mixed: float = np.inf
     max_input: float = np.inf
     max_ring: float = np.inf
     feedback: bool = True

@@ -36,7 +36,7 @@ class Cleanup(SSPNetwork):
     space : SSPSpace
         Cyclic or bounded.
     n_neurons : int, optional
-        By default, about 30 for each place and 12 for each dimension of the SSP.
+        By default, about 26 for each place and 12 for each dimension of the SSP.
     threshold : float, optional
         The cosine to the nearest SSP below which the input counts as empty. By default it is what
         a random vector, or the SSP of a far point, reaches once in 100 times: `SSPSpace.chance`.
@@ -77,7 +77,7 @@ class Cleanup(SSPNetwork):
     ) -> None:
         super().__init__(space, label, **kwargs)
         places, spectrum, k = Places.of(space, "Cleanup"), space.spectrum, len(space.spectrum)
-        codes = [places.along(axes) for axes in places.groups()]
+        codes = [places.along(axes) for axes in factors.axis_groups(places, "Cleanup")]
         needs = factors.stages(codes, space.ssp_dim, k)
         if tiled := len(codes) == 1:
             needs["output"] = Need(k, 4, max(PER_PHASOR, FEWEST_OUTPUT // k))

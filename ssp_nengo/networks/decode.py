@@ -39,7 +39,7 @@ class Decode(SSPNetwork):
     space : SSPSpace
         Cyclic or bounded.
     n_neurons : int, optional
-        By default, about 30 for each kernel-sized place, and 40 for each kernel width along each
+        By default, about 26 for each kernel-sized place, and 40 for each kernel width along each
         axis. Past 400 places, as for `Cleanup`.
     max_rate : float
         In Hz.
@@ -84,7 +84,7 @@ class Decode(SSPNetwork):
     ) -> None:
         super().__init__(space, label, **kwargs)
         places, spectrum = Places.of(space, "Decode"), space.spectrum
-        groups = places.groups()
+        groups = factors.axis_groups(places, "Decode")
         codes = [places.along(axes) for axes in groups]
         needs = factors.stages(codes, space.ssp_dim, len(spectrum))
         if len(codes) == 1:

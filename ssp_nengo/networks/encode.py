@@ -16,10 +16,11 @@ from ..motifs.limits import limit
 from ..motifs.wiring import SSPNetwork, mapped
 from ..spaces import SSPSpace
 
-MARGIN = 0.8  # places past each bound, which keep an axis's ends apart once it is bent
+MARGIN = 1.0  # places past each bound, which keep an axis's ends apart once it is bent
 MAX_SIDE = 130  # places along an axis; the first stage's noise then reaches a tenth of one
 PATIENCE = 0.1  # s out of range; long enough for an input to rise from zero through its synapse
-PER_NUMBER, PER_PLACE, PER_RELAY = 50, 16, 20  # neurons, by default
+PER_NUMBER, PER_PLACE, PER_RELAY = 50, 13, 40  # neurons, by default
+FEWEST_TUNED = 400  # few enough that a chip's core holds their weights to an ensemble of a Bind
 
 
 class Encode(SSPNetwork):
@@ -35,7 +36,7 @@ class Encode(SSPNetwork):
     space : SSPSpace
         Cyclic or bounded, with axes of up to 130 kernel widths.
     n_neurons : int, optional
-        By default, about 60 for each kernel width along each axis, and the lesser of 16 for each
+        By default, about 60 for each kernel width along each axis, and the lesser of 13 for each
         kernel-sized place and 40 for each frequency.
     max_rate : float
         In Hz.
@@ -100,7 +101,7 @@ class Encode(SSPNetwork):
 
     def _add_axis(
         self, axis: int, places: Places, sizes: dict[Hashable, int], max_rate: float
-    ) -> Any:
+    ) -> nengo.Node:
         """Bend an axis into a circle, and return as many of its harmonics as tiling it takes."""
         bounds, side = places.bounds[axis], places.sides[axis]
         centre, span = bounds.mean(), np.ptp(bounds)
@@ -118,10 +119,10 @@ class Encode(SSPNetwork):
         number = mapped(self.input[axis], 1 / reach, "scaled")
         nengo.Connection(nengo.Node(-centre / reach, label="centre"), number, synapse=None)
         n = int(min(sizes["number", axis], self.substrate.max_senders))
-        waves: Any = bend(number, 2 * reach / span, n, max_rate)
+        waves = bend(number, 2 * reach / span, n, max_rate)
         for band in harmonics.bands_for(side):
             code = harmonics.circle(band)
-            waves = harmonics.spell([waves], code, sizes["relay"] * code.n_places, max_rate)[:-1]
+            waves = harmonics.spell([waves], code, sizes["relay"] * code.n_places, max_rate)
         return waves
 
 
@@ -129,10 +130,12 @@ def _stages(places: Places, groups: list[list[int]]) -> dict[Hashable, Need]:
     needs: dict[Hashable, Need] = {}
     for axis, side in enumerate(places.sides):
         usual = PER_NUMBER * max(side, 8) * (1 if places.margins[axis] else 2)
-        needs["number", axis] = Need(1, int(usual / 25), int(usual))
+        needs["number", axis] = Need(1, int(usual / 30), int(usual))
     for k, axes in enumerate(groups):
         count = places.along(axes).n_places
-        needs["tile", k] = Need(count, 3, max(PER_PLACE, 500 // count))
+        needs["tile", k] = Need(
+            count, 3, max(PER_PLACE, FEWEST_TUNED // count), 2 * len(places.frequencies)
+        )
     relays = [band for side in places.sides for band in harmonics.bands_for(side)]
     needs["relay"] = Need(sum(2 * band + 1 for band in relays), 3, PER_RELAY)
     needs["product"] = Need(len(places.frequencies) * (len(groups) - 1), 10, PER_BOUND)

@@ -105,7 +105,7 @@ class Resonator(SSPNetwork):
         if locate:
             places = Places.of(space, "locating with a Resonator")
             places = replace(places, frequencies=space.phase_matrix[1 : k + 1])
-            axes = [places.along(group) for group in places.groups()]
+            axes = [places.along(group) for group in places.groups(factors.MAX_TILE)]
         elif len(books) < 2:
             raise ValueError("with `locate=False`, symbols must be a list of two or more codebooks")
         needs = factors.stages([*books, *axes], d, k)

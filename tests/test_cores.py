@@ -1,0 +1,66 @@
+"""Whole models on one chip."""
+
+import re
+
+import nengo
+import numpy as np
+import pytest
+from chains import chain
+from helpers import error
+from nengo.exceptions import BuildError
+
+import ssp_nengo as ssp
+import ssp_nengo.loihi
+from ssp_nengo import networks
+
+GRID = ssp.HexagonalSSPSpace(2, 55, bounds=[(-2, 2)] * 2, seed=0)
+
+
+def test_the_default_chain_works_on_one_chip():
+    x = np.array([[1.2, -0.7]])
+    with ssp.loihi.Network(seed=0) as model:
+        row = chain(GRID, GRID.encode([0.5, -1]))
+        nengo.Connection(nengo.Node(x[0]), row.input, synapse=None)
+        probe = nengo.Probe(row.output, synapse=0.01)
+    with ssp.loihi.Simulator(model) as sim:
+        sim.run(0.5)
+    assert sim.usage().cores <= 128 and not sim.usage().added_neurons and sim.precompute
+    assert error(sim.data[probe][None, 400:], x) < 0.15
+
+
+def bind_into(make, n_bind=None, n_other=None):
+    with ssp.loihi.Network(seed=0) as model:
+        networks.connect(networks.Bind(GRID, n_bind), make(GRID, n_other))
+    return model
+
+
+@pytest.mark.parametrize(("make", "n"), [(networks.Decode, None), (networks.Cleanup, 8000)])
+def test_a_refusal_names_sizes_that_fit(make, n):
+    with pytest.raises(BuildError, match=f"{make.__name__}'s .* more connections") as refusal:
+        bind_into(make, None, n)
+    sizes = map(int, re.findall(r"(\d+) for", str(refusal.value)))
+    with ssp.loihi.Simulator(bind_into(make, *sizes)) as sim:
+        assert sim.usage().cores <= 128
+
+
+def test_a_model_of_too_many_ensembles_is_told_a_dimension_that_fits():
+    def build(ssp_dim):
+        with ssp.loihi.Network(seed=0) as model:
+            networks.Population(ssp.RandomSSPSpace(1, ssp_dim, seed=0), 2000)
+        with ssp.loihi.Simulator(model) as sim:
+            return sim.usage().cores
+
+    with pytest.warns(UserWarning, match="a chip has 128") as caught:
+        build(300)
+    assert 100 < build(int(re.search(r"about (\d+)", str(caught[0].message))[1])) <= 128
+
+
+def test_energy_is_estimated_from_synaptic_events():
+    with ssp.loihi.Network(seed=0) as model:
+        nengo.Connection(nengo.Node(0.5), nengo.Ensemble(30, 1))
+    with ssp.loihi.Simulator(model) as sim:
+        assert sim.usage().estimated_least_joules_per_second is None
+        sim.run(0.1)
+    usage = sim.usage()
+    per_event = usage.estimated_least_joules_per_second / usage.synaptic_events_per_second
+    assert per_event * 1e12 == pytest.approx(23.6)
