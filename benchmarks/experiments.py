@@ -1,5 +1,6 @@
 """The commands' own results, over seeds."""
 
+import math
 import os
 from pathlib import Path
 
@@ -79,6 +80,18 @@ SUBJECTS = {
         ("decode", {"recording": CELLS, "units": "rad"}, FEW, DECODERS),
         ("decode", {"recording": CELLS, "units": "rad", "bin_size": 0.05}, FEW, DECODERS),
     ],
+    "The papers' kernels": [
+        (
+            "kernels",
+            {},
+            FEW,
+            {
+                f"{kernel}_{stage}_distance": f"RMS gap to the formula: {name}, {words}"
+                for kernel, name in (("sinc_1d", "sinc"), ("dirichlet", "Dirichlet"))
+                for stage, words in (("one_draw", "exact"), ("spiking", "in spikes"))
+            },
+        ),
+    ],
     "Memory": [
         (
             "memory",
@@ -125,6 +138,12 @@ def command(name, settings):
     return f"`{' '.join(words)}`"
 
 
+def estimate(values):
+    """A mean to three digits, and its interval to as many places."""
+    places = max(0, 2 - math.floor(math.log10(abs(values.mean()))))
+    return f"{values.mean():.{places}f} ± {confidence_interval(values):.{places}f}"
+
+
 def rows():
     for subject, cases in SUBJECTS.items():
         yield f"**{subject}**", "", "", ""
@@ -137,5 +156,5 @@ def rows():
             if runs["failure"].any():
                 raise RuntimeError(f"{label} failed: {runs['failure'].max()}")
             for k, (metric, words) in enumerate(measures.items()):
-                figure = f"{runs[metric].mean():.3g} ± {confidence_interval(runs[metric]):.2g}"
+                figure = estimate(runs[metric])
                 yield ("", words, figure, "") if k else (label, words, figure, seeds)
