@@ -61,6 +61,7 @@ def arrangement(network: nengo.Network) -> dict[Any, tuple[tuple[float, float], 
 def _move(network: nengo.Network, label: str, parts: list[Any]) -> None:
     with network:
         box = nengo.Network(label)
+    box.config.params = network.config.params  # a builder looks for a part's settings in its box
     inside = set(parts)
     own = [c for c in network.connections if {_whole(c.pre_obj), _whole(c.post_obj)} <= inside]
     inside.update(c for c in own if c.learning_rule_type is None)
