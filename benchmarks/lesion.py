@@ -13,7 +13,7 @@ from .tasks import Trial, headings
 COLUMNS = ("Dead", "Ours", "The expert's", "Expert's over ours")
 LEVELS = {0: "none"} | {percent: f"dead{percent}" for percent in PERCENT_DEAD}
 LINES = {"expert": ("An expert's oscillator", style.ORANGE), "ours": ("HeadDirection", style.BLUE)}
-SHOWN_PERCENT, SHOWN_SECONDS = 20, 20
+SHOWN_PERCENT = 20
 CHANCE = 180 / np.sqrt(3)  # RMS degrees
 
 
@@ -27,19 +27,18 @@ def rows(scores):
 
 
 def _draw_run(ax, scores):
-    """The end of the run in which our error is the median one."""
+    """The run in which our error is the median one."""
     condition = LEVELS[SHOWN_PERCENT]
     seed = SEEDS[np.argsort(scores["heading", condition, "ours"][1])[len(SEEDS) // 2]]
     for contender, (label, colour) in LINES.items():
         truth, decoded = headings(Trial("heading", contender, *CONDITIONS[condition], seed))
         time = STRIDE * DT * np.arange(1, len(truth) + 1)
-        style.plot_angle(ax, time, decoded, color=colour, lw=1.2, label=label)
-    style.plot_angle(ax, time, truth, color="0.82", lw=5, zorder=0, label="True heading")
+        ax.plot(time, np.degrees(np.unwrap(decoded)), color=colour, lw=1.2, label=label)
+    ax.plot(time, np.degrees(truth), color="0.82", lw=5, zorder=0, label="True heading")
     ax.set(
         title=f"In darkness, with {SHOWN_PERCENT}% of 2,000 neurons dead",
         xlabel="Time (s)",
-        ylabel="Heading (degrees)",
-        xlim=(time[-1] - SHOWN_SECONDS, time[-1]),
+        ylabel="Heading, unwrapped (degrees)",
     )
     ax.figure.legend(loc="outside lower center", ncols=3, frameon=False, reverse=True)
 
