@@ -17,7 +17,7 @@ from ..sweeps.store import file_digest, is_file, versions
 
 FORMAT_VERSION = 1  # of metrics.json and trace.npz
 RESULTS = Path("results")
-METRICS, TRACE = "metrics.json", "trace.npz"
+METRICS, TRACE, LEARNED = "metrics.json", "trace.npz", "learned.npz"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet would run such a cell
 
 
@@ -79,6 +79,8 @@ class Destination:
         if result.trace:
             arrays: dict[str, Any] = {"format_version": FORMAT_VERSION, **result.trace}
             np.savez_compressed(draft / TRACE, **arrays)
+        if result.learned:
+            result.learned.save(draft / LEARNED)
         for name, table in result.tables.items():
             table.map(_as_text).to_csv(draft / f"{name}.csv", index=False)
         about: dict[str, Any] = {

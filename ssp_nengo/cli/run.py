@@ -16,7 +16,7 @@ from .. import checks, extras
 from ..experiments import EXPERIMENTS, Result
 from ..experiments.settings import USUAL, Setting, check_settings, describe, table_names
 from ..experiments.sweeping import N_SEEDS, check_metric
-from .files import METRICS, TRACE, Destination, study_name
+from .files import LEARNED, METRICS, TRACE, Destination, study_name
 from .options import OUTPUT, respell, with_options
 from .terminal import friendly, progress, show
 
@@ -77,7 +77,8 @@ def _experiment(
         if setting.kind is Sequence and setting.name in given:
             given[setting.name] = setting.parse(given[setting.name])
     destination = place(given.values())
-    destination.check([TRACE, f"{name}.png", *_tables(function), *[NWB] * nwb, *[GIF] * animate])
+    optional = [NWB] * nwb + [GIF] * animate + [LEARNED] * ("learned" in given)
+    destination.check([TRACE, f"{name}.png", *_tables(function), *optional])
     if nwb:
         extras.require("pynwb", "--nwb")
     with progress(name):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..circuit import Stress
+from ..circuit import Learned, Stress
 from ..motifs.wiring import TooFewNeurons
 from .settings import check_settings, gathered
 
@@ -30,6 +30,8 @@ class Result:
     name : str
     settings : dict
         All of the experiment's arguments, defaults included.
+    learned : Learned or None
+        What its network has learned, if anything. The setting ``learned`` goes on from it.
     """
 
     metrics: dict[str, Any]
@@ -38,6 +40,7 @@ class Result:
     tables: dict[str, Any] = field(default_factory=dict)
     name: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
+    learned: Learned | None = None
 
 
 EXPERIMENTS: dict[str, Callable[..., Result]] = {}

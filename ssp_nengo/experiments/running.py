@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, TypeVar
 
 import nengo
@@ -14,7 +15,8 @@ from nengo.builder import Model
 import ssp_nengo as ssp
 
 from .. import checks
-from ..circuit import Stress
+from ..circuit import Learned, Stress
+from ..circuit.learned import learns
 from ..recordings.tracks import DT
 
 BACKENDS = ("compiled", "nengo", "loihi")
@@ -70,6 +72,8 @@ class Bench:
     ----------
     usage : dict
         After a run on Loihi, what the model took of the chip; otherwise empty.
+    learned : Learned or None
+        Set it to start from what the model has learned before. A run brings it up to date.
     """
 
     def __init__(self, backend: str, seed: int, stress: Stress = SOUND) -> None:
@@ -78,6 +82,7 @@ class Bench:
         kind = ssp.loihi.Network if backend == "loihi" else nengo.Network
         self.model = kind(seed=checks.whole("seed", seed, least=0))
         self.usage: dict[str, Any] = {}
+        self.learned: Learned | None = None
         self._tested: list[nengo.Network] = []
         self._probes: dict[str, tuple[nengo.Probe, Reducer]] = {}
 
@@ -133,6 +138,8 @@ class Bench:
             warnings.filterwarnings("ignore", EXPECTED)
             sim = self._simulator()
         with sim:
+            if self.learned:
+                self.learned.give(sim, self.model)
             while sim.n_steps < n_steps:
                 sim.run_steps(min(BATCH, n_steps - sim.n_steps))
                 for name, (probe, reduce) in self._probes.items():
@@ -141,6 +148,8 @@ class Bench:
                 report(sim.n_steps, n_steps)
             if self.backend == "loihi":
                 self.usage = {f"loihi_{name}": value for name, value in asdict(sim.usage()).items()}
+            elif learns(self.model):
+                self.learned = Learned.take(sim, self.model)
         return {name: np.concatenate(parts.pop(name)) for name in self._probes}
 
     def _simulator(self) -> Any:
@@ -149,6 +158,11 @@ class Bench:
         # A model of our own has no decoder cache, whose lock parallel runs would queue for.
         kind = ssp.Simulator if self.backend == "compiled" else nengo.Simulator
         return kind(self.model, model=Model(DT), progress_bar=False)
+
+
+def recalled(learned: str | Path | Learned | None) -> Learned | None:
+    """What an experiment's setting `learned` stands for."""
+    return learned if learned is None or isinstance(learned, Learned) else Learned.load(learned)
 
 
 def as_read(values: np.ndarray) -> np.ndarray:

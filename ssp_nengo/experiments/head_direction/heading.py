@@ -9,13 +9,13 @@ import numpy as np
 
 from ... import checks
 from ...analysis import angle_error, rms
-from ...circuit import Stress
+from ...circuit import Learned, Stress
 from ...recordings import Turns, generate_heading, read_heading
 from ...recordings.tracks import DT
 from ...spaces.circular import wrap
 from ..motion import motion
 from ..result import Result, experiment
-from ..running import CUE_STEPS, SOUND, STRIDE, Bench, as_read
+from ..running import CUE_STEPS, SOUND, STRIDE, Bench, as_read, recalled
 from .compass import add_compass, add_glimpses, run_motion
 
 RASTER_CELLS = 60
@@ -34,6 +34,7 @@ def heading(
     cue_every: float | None = None,
     cue_strength: float = 1.0,
     learn_bias: bool | None = None,
+    learned: str | Path | Learned | None = None,
     bias: float = 0.0,
     noise: float = 0.0,
     stress: Stress = SOUND,
@@ -54,6 +55,8 @@ def heading(
     learn_bias : bool, optional
         Whether the compass learns its gyro's bias from the glimpses. By default it does when
         there is a `bias`, except on Loihi, which cannot.
+    learned : str, Path or Learned, optional
+        Start from the bias that an earlier run learned: its learned.npz.
     bias : float
         Added to the angular velocity, in deg/s.
     noise : float
@@ -88,15 +91,17 @@ def heading(
         )
 
     notes, learning = list(turns.notes), {}
+    bench.learned, rate = recalled(learned), 0.0
     if learn_bias is None:
-        learn_bias = bool(bias) and cue_every is not None and backend != "loihi"
+        learn_bias = bool(bias or learned) and cue_every is not None and backend != "loihi"
     if learn_bias:
         if cue_every is None:
             raise ValueError("`learn_bias` needs glimpses to learn from; give `cue_every`")
         slowed = min(1, LEARNING_INTERVAL / checks.positive("cue_every", cue_every))
-        rule = nengo.PES(slowed * nengo.PES.learning_rate.default)
-        learning = {"learning_rule_type": rule, "learn": "bias"}
+        rate = slowed * nengo.PES.learning_rate.default
         notes.append("the compass learns the bias from the glimpses; `learn_bias=False` stops that")
+    if learn_bias or learned:
+        learning = {"learning_rule_type": nengo.PES(rate), "learn": "bias"}
 
     with bench:
         compass = add_compass(bench, neurons, sensed, turns.start, **learning)
@@ -144,4 +149,4 @@ def heading(
         "spikes": data["spikes"],
         "preferred": compass.preferred[shown, 0],
     }
-    return Result(metrics, trace, notes)
+    return Result(metrics, trace, notes, learned=bench.learned)

@@ -1,5 +1,6 @@
 """Following a path in neurons: from velocity, from speed and turning, and with landmarks."""
 
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -10,24 +11,25 @@ import pandas as pd
 
 from ... import checks
 from ...analysis import angle_error, gridness, rate_maps, rms
-from ...circuit import Stress
+from ...circuit import Learned, Stress
 from ...extras import require
 from ...recordings import Path2D, generate_path, read_path
 from ...recordings.tracks import DT
 from ...spaces import HexagonalSSPSpace, SSPSpace, normalize, unbind
 from ..motion import motion
 from ..result import Result, experiment
-from ..running import SOUND, STRIDE, Bench, as_read
+from ..running import SOUND, STRIDE, Bench, as_read, recalled
+from .landmarks import Survey, World
 from .navigator import Navigator, ground
-from .odometry import odometry, scatter_landmarks
+from .odometry import odometry
 
-MODES = ("velocity", "pose", "landmarks")
+MODES = ("velocity", "pose", "landmarks", "map")
 SSP_DIM = 55  # nine grid modules
 SCALES_ACROSS, MARGIN = 7, 0.2  # length scales across the path, and room beyond it as a part of it
 QUICKEST = 0.08  # s in which a length scale may be crossed, so that the rings keep up
-DEFAULT_NEURONS = {"velocity": 8000, "pose": 12000, "landmarks": 24000}
+DEFAULT_NEURONS = {"velocity": 8000, "pose": 12000, "landmarks": 24000, "map": 20000}
 # A chip's core takes input from 4,096 neurons, and each place cell listens to the whole integrator.
-CHIP_NEURONS = {"velocity": 4000, "pose": 7000, "landmarks": 24000}
+CHIP_NEURONS = DEFAULT_NEURONS | {"velocity": 4000, "pose": 7000}
 N_FRAMES, N_PIXELS = 120, 60  # of the similarity map
 RAT = "sargolini"
 
@@ -46,7 +48,10 @@ def navigate(
     *,
     mode: str = "velocity",
     n_landmarks: int = 10,
+    in_view: int = 3,
+    learned: str | Path | Learned | None = None,
     bias: float = 0.0,
+    velocity_bias: float = 0.0,
     speed_error: float = 0.0,
     odometry_noise: float = 0.0,
     seconds: float | None = None,
@@ -64,12 +69,19 @@ def navigate(
         A file of time, x, y and optionally heading; or sargolini, the real rat that ratinabox
         ships. By default, a generated forager.
     mode : str
-        What is sensed: velocity; pose, which is forward speed and turning; or landmarks, which is
-        those and where landmarks are seen, and is also run without them for comparison.
+        What is sensed: velocity; pose, which is forward speed and turning; landmarks, which is
+        those and what is in view; or map, which is velocity and what is in view. The last two
+        learn a map, are questioned on it, and are also run without it for comparison.
     n_landmarks : int
-        How many there are in that mode.
+        How many there are in those modes.
+    in_view : int
+        How many of them are seen at once, at most.
+    learned : str, Path or Learned, optional
+        Start from the map that an earlier run learned, among its landmarks: its learned.npz.
     bias : float
         Added to the angular velocity, in deg/s.
+    velocity_bias : float
+        Added to the velocity along x, or to the forward speed, in the path's units a second.
     speed_error : float
         The part by which speeds are sensed too high.
     odometry_noise : float
@@ -92,7 +104,9 @@ def navigate(
         the space's bounds and with none at all: ``out_of_bounds_percent`` and ``lost_percent``.
         The grid cells' ``median_gridness``, and the ``length_scale`` and ``neurons`` used. With a
         compass, ``heading_rms_error_deg``. With landmarks, ``final_error_without_landmarks``,
-        ``landmarks_mapped`` and ``map_error``.
+        ``landmarks_mapped`` and ``map_error``; ``where_right_percent`` of the landmarks are placed
+        within half a length scale, and ``what_right_percent`` of 20 boxes have their contents named
+        with no mistake, but for landmarks within a quarter of a length scale of the edge.
 
     Examples
     --------
@@ -100,10 +114,14 @@ def navigate(
     True
     """
     checks.one_of("mode", mode, MODES)
-    if bias and mode == "velocity":
+    turning, mapping = mode in ("pose", "landmarks"), mode in ("landmarks", "map")
+    if bias and not turning:
         raise ValueError(
-            "`bias` acts on turning, which mode 'velocity' does not use; pass `mode='pose'`"
+            f"`bias` acts on turning, which mode {mode!r} does not use; pass `mode='pose'`, or use "
+            "`velocity_bias`"
         )
+    if learned and not mapping:
+        raise ValueError(f"`learned` is a map, which mode {mode!r} does not use; pass `mode='map'`")
     if isinstance(recording, str) and recording == RAT and not Path(RAT).exists():
         recording = str(
             files(require("ratinabox", "the real rat's path")) / "data" / "sargolini.npz"
@@ -112,17 +130,21 @@ def navigate(
     path = motion(recording, seconds, reading, read_path, generate)
     if np.ptp(path.position, axis=0).max() <= 1e-9 * np.abs(path.position).max():
         raise ValueError("the path never moves; check `x` and `y`")
-    sensed = odometry(path, bias, speed_error, odometry_noise, seed)
-    plane = space_for(path.position, sensed.velocity, seed)
+    sensed = odometry(path, bias, velocity_bias, speed_error, odometry_noise, seed)
+    plane, survey = space_for(path.position, sensed.velocity, seed), None
+    if mapping:
+        earlier = recalled(learned)
+        world = World.of(earlier) if earlier else World.around(path, plane, n_landmarks, seed)
+        plane = world.plane(plane)
+        survey = Survey(world, checks.whole("in_view", in_view), earlier)
     if neurons is None:
         neurons = (CHIP_NEURONS if backend == "loihi" else DEFAULT_NEURONS)[mode]
-    landmarks = scatter_landmarks(path, checks.whole("n_landmarks", n_landmarks))
     navigator = Navigator(plane, path, sensed, partial(Bench, backend, seed, stress))
 
-    data, usage = navigator.run(mode, neurons, landmarks)
+    data, bench = navigator.run(turning, neurons, survey)
     truth, known = as_read(path.position[1:]), path.known[STRIDE::STRIDE]
     last = data["time"] > 0.9 * data["time"][-1]
-    reckoned = as_read(path.position[0] + sensed.displacement(turning=mode != "velocity"))
+    reckoned = as_read(path.position[0] + sensed.displacement(turning))
     estimate, error = locate(plane, data["ssp"], reckoned, truth)
     low, high = plane.require_bounds("navigating").T
     outside = ((estimate < low) | (estimate > high)).any(axis=1)
@@ -152,7 +174,7 @@ def navigate(
             f"from {data['time'][lost][0]:.1f} s the output at times named no place, and those "
             "count as the worst answer within the bounds; try more neurons"
         )
-    if mode != "velocity":
+    if turning:
         metrics["heading_rms_error_deg"] = np.degrees(
             rms(angle_error(data["heading"][:, 0], as_read(sensed.heading[1:])))
         )
@@ -161,20 +183,17 @@ def navigate(
                 f"{sensed.sideways:.0%} of the motion is sideways, which forward speed does not "
                 "sense"
             )
-    if mode == "landmarks":
-        alone, _ = navigator.run("pose", neurons // 2, landmarks)
+    if survey:
+        alone, _ = navigator.run(turning, neurons // 2)
         trace["error_alone"] = locate(plane, alone["ssp"], reckoned, truth)[1]
-        trace["landmarks"], trace["mapped"] = landmarks, data["mapped"]
-        misses = pd.Series(plane.distance(data["mapped"], landmarks))  # NaN if never seen
-        metrics |= {
-            "final_error_without_landmarks": trace["error_alone"][last].mean(),
-            "landmarks_mapped": misses.count(),
-            "map_error": misses.mean(),
-        }
+        metrics["final_error_without_landmarks"] = trace["error_alone"][last].mean()
+        scores, answers = survey.marked(plane, data["where"], data["what"])
+        metrics, trace = metrics | scores, trace | answers
+    kept = replace(bench.learned, about=world._asdict()) if bench.learned else None
 
     trace |= _pictures(plane, truth, data)
     metrics["median_gridness"] = pd.Series(trace["gridness"]).median()
-    return Result(metrics | path.counts | usage, trace, notes)
+    return Result(metrics | path.counts | bench.usage, trace, notes, learned=kept)
 
 
 def _pictures(

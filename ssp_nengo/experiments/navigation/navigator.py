@@ -1,7 +1,6 @@
 """The model that `navigate` runs: an integrator, what it is told, and the cells that listen."""
 
 from collections.abc import Callable
-from typing import Any
 
 import nengo
 import numpy as np
@@ -10,14 +9,12 @@ from ...motifs.wiring import FAST
 from ...networks import GridCells, LandmarkMap, PathIntegrator, PlaceCells, Pose
 from ...recordings import Path2D
 from ...spaces import CyclicSSPSpace, SSPSpace
-from ..head_direction.compass import HEADROOM, run_motion, speed_range
-from ..running import LEAD_IN, STRIDE, Bench, settled
-from .odometry import LOOK, Odometry, sightings
+from ..head_direction.compass import HEADROOM, MAX_RANGE, run_motion, speed_range
+from ..running import LEAD_IN, STRIDE, Bench
+from .landmarks import GLANCE, Survey
+from .odometry import Odometry
 
 CORRECTING_HEADROOM = 1.5  # of the speed range over the fastest motion, where landmarks correct it
-VIEW = 0.3  # of the path's extent, within which a landmark is seen
-ASK = 200  # steps for which the map is asked about each landmark
-FAINTEST_ANSWER = 0.3  # the length below which the map does not know a landmark
 N_GRID, N_PLACE = 9, 9
 
 
@@ -37,58 +34,65 @@ class Navigator:
         self._new_bench = new_bench
 
     def run(
-        self, mode: str, neurons: int, landmarks: np.ndarray
-    ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """The traces, and any use of a chip. Only mode ``"landmarks"`` sees the landmarks."""
-        n_steps = len(self._sensed.speed)
-        n_asked = len(landmarks) if mode == "landmarks" else 0
+        self, turning: bool, neurons: int, survey: Survey | None = None
+    ) -> tuple[dict[str, np.ndarray], Bench]:
+        """The traces and the bench that made them. A `survey` gives half the neurons to a map."""
+        n_steps, headroom, rest = len(self._sensed.speed), HEADROOM, 0
+        if survey:
+            neurons, headroom = neurons // 2, CORRECTING_HEADROOM
+            rest = -n_steps % GLANCE + survey.n_steps
         with self._new_bench() as bench:
-            if mode == "velocity":
-                integrator = self._add_integrator(bench, neurons)
-            elif mode == "pose":
-                integrator = self._add_pose(bench, neurons, HEADROOM, 0).integrator
-            else:
-                pose = self._add_pose(bench, neurons // 2, CORRECTING_HEADROOM, n_asked * ASK)
-                self._add_map(bench, pose, neurons // 2, landmarks)
-                integrator = pose.integrator
+            add = self._add_pose if turning else self._add_integrator
+            walker = add(bench, neurons, headroom, rest)
+            integrator = walker.integrator if isinstance(walker, Pose) else walker
+            if survey:
+                self._add_map(bench, walker, neurons, survey)
             bench.cue(integrator.cue, self._plane.encode(self._path.position[0]))
             bench.record("ssp", integrator.output, lambda rows: rows.astype(np.float32))
             self._add_cells(bench, integrator)
-        traces = run_motion(bench, n_steps + n_asked * ASK)
+        traces = run_motion(bench, n_steps + rest)
         data = {name: rows[: n_steps // STRIDE] for name, rows in traces.items()}
-        if n_asked:
-            answers = settled(traces["answers"][n_steps // STRIDE :], ASK, ASK // 2).mean(axis=1)
-            sure = np.linalg.norm(answers, axis=1, keepdims=True) > FAINTEST_ANSWER
-            data["mapped"] = self._plane.decode(answers * sure)
-        return data, bench.usage
+        if survey:
+            data |= {name: traces[name][-survey.n_steps // STRIDE :] for name in ("where", "what")}
+        return data, bench
 
-    def _add_integrator(self, bench: Bench, neurons: int) -> PathIntegrator:
+    def _add_integrator(
+        self, bench: Bench, neurons: int, headroom: float, rest: int
+    ) -> PathIntegrator:
         velocity = self._sensed.velocity
-        top = HEADROOM * np.linalg.norm(velocity, axis=1).max()
+        top = headroom * np.linalg.norm(velocity, axis=1).max()
         integrator = bench.add(PathIntegrator, self._plane, neurons, top)
-        bench.feed(integrator.velocity, _padded(velocity, LEAD_IN, 0))
+        bench.feed(integrator.velocity, _padded(velocity, LEAD_IN, rest))
         return integrator
 
     def _add_pose(self, bench: Bench, neurons: int, headroom: float, rest: int) -> Pose:
         sensed, angles = self._sensed, CyclicSSPSpace(1, self._plane.ssp_dim, seed=bench.model.seed)
         top = headroom * np.abs(sensed.speed).max()
-        pose = bench.add(Pose, self._plane, angles, neurons, top, speed_range(sensed.turn))
+        turning = min(headroom / HEADROOM * speed_range(sensed.turn), MAX_RANGE)
+        pose = bench.add(Pose, self._plane, angles, neurons, top, turning)
         bench.feed(pose.speed, _padded(sensed.speed, LEAD_IN, rest))
         bench.feed(pose.turn, _padded(sensed.turn, LEAD_IN, rest))
         bench.cue(pose.compass.cue, angles.encode(sensed.heading[0]))
         bench.record("heading", pose.compass.output, angles.decode)
         return pose
 
-    def _add_map(self, bench: Bench, pose: Pose, neurons: int, landmarks: np.ndarray) -> None:
-        reach = VIEW * np.ptp(self._path.position, axis=0).max()
-        world = bench.add(LandmarkMap, pose, len(landmarks), reach, neurons)
-        which, offset = sightings(self._path, self._sensed.heading, landmarks, reach)
-        seen = np.repeat(which, LOOK // STRIDE, axis=0)[: len(self._sensed.speed) // STRIDE]
-        questions = np.repeat(np.eye(len(landmarks)), ASK // STRIDE, axis=0)
-        bench.feed(world.landmark, _padded(seen, LEAD_IN // STRIDE, len(questions)), STRIDE)
-        bench.feed(world.offset, _padded(offset, LEAD_IN, len(landmarks) * ASK))
-        bench.feed(world.query, _padded(questions, LEAD_IN // STRIDE + len(seen), 0), STRIDE)
-        bench.record("answers", world.output)
+    def _add_map(
+        self, bench: Bench, walker: Pose | PathIntegrator, neurons: int, survey: Survey
+    ) -> None:
+        """Show the landmarks along the path, and after it ask the questions."""
+        world, (count, dimensions) = survey.world, survey.world.pointers.shape
+        settings = {"dimensions": dimensions, "in_view": survey.in_view}
+        chart = bench.add(LandmarkMap, walker, count, world.reach, neurons, **settings)
+        facing = self._sensed.heading if isinstance(walker, Pose) else 0 * self._sensed.heading
+        pointers, offsets = world.sightings(self._path, facing, survey.in_view)
+        bench.feed(chart.landmark, _padded(pointers, LEAD_IN // GLANCE, survey.n_glances), GLANCE)
+        bench.feed(chart.offset, _padded(offsets, LEAD_IN, GLANCE + survey.n_steps))
+        before = LEAD_IN // GLANCE + len(pointers)
+        for port, rows in zip((chart.query, chart.region), survey.questions(chart)):
+            bench.feed(port, _padded(rows, before, 0), GLANCE)
+        bench.record("where", chart.output, lambda rows: rows.astype(np.float32))
+        bench.record("what", chart.contents, lambda rows: rows.astype(np.float32))
+        bench.learned = survey.learned
 
     def _add_cells(self, bench: Bench, integrator: PathIntegrator) -> None:
         walked = SSPSpace(self._plane.phase_matrix, ground(self._path.position, 0))

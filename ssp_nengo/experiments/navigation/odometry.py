@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import checks
-from ...motifs.tiling import scatter
 from ...recordings import Path2D
 from ...recordings.resampling import smoothed
 from ...recordings.tracks import DT
 
 TURN_SMOOTH = 0.04  # s, for a heading that is taken from the path; it flips where the walker stops
 NOISE_TIME = 0.1  # s over which the size of noise is stated
-LOOK = 500  # steps for which attention stays on one landmark
 
 
 class Odometry(NamedTuple):
@@ -32,12 +30,15 @@ class Odometry(NamedTuple):
         return DT * np.cumsum(self.speed * [np.cos(facing), np.sin(facing)], axis=1).T
 
 
-def odometry(path: Path2D, bias: float, speed_error: float, noise: float, seed: int) -> Odometry:
+def odometry(
+    path: Path2D, bias: float, drift: float, speed_error: float, noise: float, seed: int
+) -> Odometry:
     """Sense a path. Without a recorded heading, the walker faces, or backs, along it."""
     velocity = np.diff(path.position @ [1, 1j]) / DT
     heading = _along(velocity) if path.heading is None else path.heading
     ahead = velocity * np.exp(-0.5j * (heading[1:] + heading[:-1]))
     turn, rng = np.diff(heading) / DT, np.random.default_rng([seed, 2])
+    drift = float(checks.finite("velocity_bias", drift))
     scale = 1 + checks.finite("speed_error", speed_error)
     jitter = checks.positive("odometry_noise", noise, or_zero=True)
 
@@ -46,8 +47,8 @@ def odometry(path: Path2D, bias: float, speed_error: float, noise: float, seed: 
         return values + jitter * np.sqrt(np.mean(values**2)) * shake
 
     return Odometry(
-        scale * np.column_stack([noisy(velocity.real), noisy(velocity.imag)]),
-        scale * noisy(ahead.real),
+        scale * np.column_stack([noisy(velocity.real), noisy(velocity.imag)]) + [drift, 0],
+        scale * noisy(ahead.real) + drift,
         noisy(turn) + np.radians(checks.finite("bias", bias)),
         heading,
         float(np.abs(ahead.imag).sum() / np.abs(velocity).sum()),
@@ -58,32 +59,3 @@ def _along(velocity: np.ndarray) -> np.ndarray:
     """A heading along the line of travel. A sudden reversal is a step backwards, not a spin."""
     line = np.unwrap(np.angle(velocity), period=np.pi)
     return smoothed(np.append(line, line[-1]), TURN_SMOOTH)
-
-
-def scatter_landmarks(path: Path2D, count: int) -> np.ndarray:
-    """Places spread evenly over the ground that a path covers."""
-    low, high = path.position.min(axis=0), path.position.max(axis=0)
-    return low + (high - low) * scatter(count, 2)
-
-
-def sightings(
-    path: Path2D, heading: np.ndarray, landmarks: np.ndarray, reach: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which landmark is attended to, for each `LOOK`, and its offset (ahead, left) at each step.
-
-    Attention goes round the landmarks that stay within `reach`.
-    """
-    n_looks = -(-(len(heading) - 1) // LOOK)
-    position = path.position[1:] @ [1, 1j]
-    which = np.zeros((n_looks, len(landmarks)))
-    offset = np.zeros(len(position), complex)
-    last_seen = np.full(len(landmarks), -1)
-    for look in range(n_looks):
-        span = slice(look * LOOK, (look + 1) * LOOK)
-        relative = (landmarks @ [1, 1j])[:, None] - position[span]
-        visible = np.flatnonzero(np.abs(relative).max(axis=1) < reach)
-        if len(visible):
-            chosen = visible[np.argmin(last_seen[visible])]
-            which[look, chosen], last_seen[chosen] = 1, look
-            offset[span] = relative[chosen] * np.exp(-1j * heading[1:][span])
-    return which, np.column_stack([offset.real, offset.imag])

@@ -6,7 +6,7 @@ import numpy as np
 from ..cells import Cells, neuron_type
 from ..gate import Gate
 from ..tiling import lattice, phasors, scatter
-from ..wiring import FAST, feed, link, read
+from ..wiring import FAST, feed, link, read, unmapped
 from .cue import ADAPTATION, Cue
 from .ring import Ring
 
@@ -70,11 +70,14 @@ def add_learning(
         sensor = _add_speed_cells(speed, n_speed, max_rate)
     else:
         sensor = _add_tonic_cells(reset, cells.decoders(x, far * 1.0))
+    # A bias is kept in rad/s and a gain as a ratio, so that both suit another top speed.
+    unit = top_speed if learn == "bias" else 1.0
     extra = nengo.Node(size_in=1, label="extra speed")
+    lesson = unmapped(np.array([[1 / unit]]), extra, "learned speed")
     learned = nengo.Connection(
-        sensor, extra, transform=[[0.0]], synapse=None, learning_rule_type=rule
+        sensor, lesson, transform=[[0.0]], synapse=None, learning_rule_type=rule
     )
-    nengo.Connection(turn, learned.learning_rule, transform=-1, synapse=None)
+    nengo.Connection(turn, learned.learning_rule, transform=-unit, synapse=None)
     nengo.Connection(turn, extra, synapse=None)
     ring.turn_by(extra)
     return learned
