@@ -9,6 +9,7 @@ from . import spa as spa
 from . import spaces as spaces
 from . import views as views
 from .circuit import STRESSES as STRESSES
+from .circuit import Circuit as Circuit
 from .circuit import Learned as Learned
 from .circuit import Stress as Stress
 from .simulator import Simulator as Simulator

@@ -92,8 +92,8 @@ def test_settings_that_a_ring_cannot_work_with_are_refused(angles):
             with pytest.raises(ValueError, match="max_speed is .* times too high"):
                 make(angles, max_speed=150)
         model.config[nengo.Ensemble].neuron_type = nengo.LIF()
-        with pytest.raises(ValueError, match="cannot follow 12.6 rad/s; raise max_rate"):
-            HeadDirection(angles, max_rate=15)
+        with pytest.raises(ValueError, match="cannot follow 60 rad/s; raise .*max_rate"):
+            HeadDirection(angles, max_speed=60, max_rate=15)
         with pytest.raises(ValueError, match="at most 1,000,000"):
             HeadDirection(angles, 10**9)
 

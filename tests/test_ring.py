@@ -8,8 +8,8 @@ import pytest
 
 from ssp_nengo.loihi.trace import _rounded_round_the_ring
 from ssp_nengo.motifs.ring import calibration
-from ssp_nengo.motifs.ring.calibration import calibrated, turn
-from ssp_nengo.motifs.ring.design import BASELINE, design
+from ssp_nengo.motifs.ring.calibration import Equations, calibrated_step, turn
+from ssp_nengo.motifs.ring.design import design
 from ssp_nengo.motifs.ring.tuning import ALONE, tune
 from ssp_nengo.motifs.trace import SteadyLowpass, Trace
 from ssp_nengo.simulator.neurons import CappedIF
@@ -36,7 +36,7 @@ def test_each_class_has_the_drive_of_the_equations(rng):
     control = t.count_gain * (q + t.second_count * slow_q)
     wanted = {
         "holding": t.holding.peak_rate * (b(t.vector_gain, t.holding) + 1 + control),
-        "shifter": 400 * (b(0, t.shifting) + BASELINE + owed),
+        "shifter": 400 * (b(0, t.shifting) + t.baseline + owed),
         "normalising": 400 * (b(t.normalising_gain, t.normalising) - t.margin),
     }
     current = (seeing(1, rest) @ cells.weights.T + cells.bias)[0]
@@ -58,7 +58,7 @@ def test_a_bump_at_rest_renews_its_own_state(phase):
 def test_the_equations_turn_truly_and_keep_unit_length(dead, rng, monkeypatch):
     monkeypatch.setattr(calibration, "CHORD", 0)  # rates take no steps
     ring, speeds = (
-        calibrated.__wrapped__(TUNING, Trace.extrapolation),
+        design(TUNING, calibrated_step.__wrapped__(TUNING, Equations(Trace.extrapolation))),
         np.array([-0.8, -0.3, 0.1, 0.5]),
     )
     alive = rng.random(len(ring.cells)) >= dead

@@ -10,6 +10,7 @@ from helpers import integrate, simulate, turns, walk
 
 import ssp_nengo as ssp
 from ssp_nengo.analysis import rms
+from ssp_nengo.motifs.limits import LimitError
 from ssp_nengo.networks import HeadDirection, Memory, PathIntegrator, Pose
 
 GRID = ssp.HexagonalSSPSpace(2, 25, length_scale=0.2, bounds=[(-0.6, 0.6)] * 2, seed=0)
@@ -102,3 +103,8 @@ def test_the_noisy_zero_of_an_idle_state_leaves_it_alone(make, port, point):
         sim.run(3)
     loaded, kept = ssp.normalize(sim.data[probe][[700, -1]])
     assert loaded @ wanted > 0.97 and kept @ loaded > 0.995
+
+
+def test_a_memory_for_points_refuses_a_symbol(angles, rng):
+    with pytest.raises(LimitError, match='Memory.input.*holds="unitary"'):
+        simulate(partial(Memory, angles), 0.5, input=[ssp.normalize(rng.normal(size=100))])

@@ -4,6 +4,7 @@ from .bayes_filter import BayesFilter
 from .beliefs import covers, exact_filter
 from .errors import angle_error, confidence_interval, diffusion, drift_rate, rms, turning_gain
 from .export import read_nwb, to_pynapple, write_nwb
+from .firing import interval_cv, pair_correlations
 from .kernel_shape import peak_width, side_lobe
 from .noise_law import NoiseLaw
 from .spatial import gridness, rate_maps
@@ -21,6 +22,8 @@ __all__ = [
     "drift_rate",
     "exact_filter",
     "gridness",
+    "interval_cv",
+    "pair_correlations",
     "peak_width",
     "rate_maps",
     "read_nwb",

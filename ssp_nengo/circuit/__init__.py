@@ -1,6 +1,7 @@
-"""A written network as cells and synapses, and the stresses that they can be put under."""
+"""A written network as cells and synapses: tables, perturbation, stress and what it learned."""
 
+from .circuit import Circuit
 from .learned import Learned
 from .stress import STRESSES, Stress
 
-__all__ = ["STRESSES", "Learned", "Stress"]
+__all__ = ["STRESSES", "Circuit", "Learned", "Stress"]

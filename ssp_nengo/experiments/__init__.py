@@ -1,5 +1,6 @@
 """Whole jobs: build, run, measure. Each returns a `Result`, and is also a command."""
 
+from .head_direction.anatomy import circuit, thalamus
 from .head_direction.belief import belief
 from .head_direction.cells import cells
 from .head_direction.decoding import decode
@@ -26,6 +27,7 @@ __all__ = [
     "bind",
     "calibrate",
     "cells",
+    "circuit",
     "cues",
     "decode",
     "drift",
@@ -40,5 +42,6 @@ __all__ = [
     "run_all",
     "survival",
     "sweep",
+    "thalamus",
     "watching",
 ]

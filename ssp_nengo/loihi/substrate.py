@@ -14,6 +14,7 @@ from ..motifs.wiring import mapped
 from .trace import FAINTEST_COPY, ChipTrace
 
 USUAL_NEURONS = LoihiLIF()
+MOST_COPIES = 12  # of an injected current; so many outweigh any of a network's own
 # A core counts weights in 255ths of its largest, and drops low bits where biases are large. With
 # one copy this much heavier, and gains an octave apart, the other weights are powers of two.
 HEAVY_COPY = 255 / 128
@@ -76,6 +77,20 @@ class Loihi(Substrate):
         raise ValueError(
             f"{what} cannot run on Loihi: nengo-loihi computes PES errors, and what learned "
             f"connections feed, on the host; {instead}"
+        )
+
+    def inject(self, source: nengo.Node, post: nengo.Ensemble, currents: np.ndarray) -> None:
+        """Copies share the current, as one large weight would coarsen all the others."""
+        each = np.abs(post.cells.weights).max() / 2
+        copies = int(min(np.abs(currents).max() / each + 1, MOST_COPIES))
+        drives = np.outer(np.clip(currents / copies, -each, each) / post.gain, np.ones(copies))
+        source = mapped(source, np.ones((copies, 1)), "copies")
+        nengo.Connection(source, post.neurons, transform=drives, synapse=None)
+
+    def require_rewiring(self, what: str) -> None:
+        raise ValueError(
+            f"{what} cannot run on Loihi, where a cell has one synapse and no noise; leave it out, "
+            "or use the CPU"
         )
 
     trace: ClassVar[type[Trace]] = ChipTrace

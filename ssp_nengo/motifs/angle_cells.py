@@ -4,7 +4,7 @@ import numpy as np
 
 from ..spaces import SSPSpace
 from ..spaces.continuous import GOLDEN
-from .cells import Cells, Kind, n_samples
+from .cells import Cells, Kind, n_samples, place_labels
 from .feedback import spread_rates
 from .products import RADIUS, Part, fitted
 from .tiling import phasors, preferred_points, sample_points, scatter
@@ -21,9 +21,7 @@ MAX_TERMS = 8  # in the sums that decoders are fitted to; more look like noise, 
 
 
 def _labelled(cells: Cells, kind: str | np.ndarray, preferred: np.ndarray) -> Cells:
-    n_axes = preferred.shape[1]
-    names = [f"preferred_{axis}" for axis in range(n_axes)] if n_axes > 1 else ["preferred"]
-    return cells.labelled(kind=kind, **dict(zip(names, preferred.T)))
+    return cells.labelled(kind=kind, **place_labels(preferred))
 
 
 def for_point(space: SSPSpace, n: int, max_rate: float, kind: Kind, feedback: bool) -> Part:

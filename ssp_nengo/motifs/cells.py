@@ -33,6 +33,13 @@ def n_samples(n_neurons: int) -> int:
     return int(np.clip(3 * n_neurons, 1500, 4000))
 
 
+def place_labels(points: np.ndarray) -> dict[str, np.ndarray]:
+    """Labels for cells that prefer these points: ``preferred``, or ``preferred_0`` and so on."""
+    if points.shape[1] == 1:
+        return {"preferred": points[:, 0]}
+    return {f"preferred_{axis}": column for axis, column in enumerate(points.T)}
+
+
 class Group(nengo.Ensemble):
     """An ensemble that knows the `Cells` that it was made from."""
 

@@ -79,6 +79,14 @@ class Substrate:
     def require_learning(self, what: str, instead: str) -> None:
         """Refuse `what` if its connections could not learn here, and suggest `instead`."""
 
+    def inject(self, source: nengo.Node, post: nengo.Ensemble, currents: np.ndarray) -> None:
+        """Add `currents` to an ensemble's neurons while a node is at 1."""
+        drives = (currents / post.gain)[:, None]
+        nengo.Connection(source, post.neurons, transform=drives, synapse=None)
+
+    def require_rewiring(self, what: str) -> None:
+        """Refuse `what` if it needs synapses that cannot be had here."""
+
     #: How a ring's slow synapses are wired.
     trace: ClassVar[type[Trace]] = Trace
 

@@ -104,6 +104,19 @@ def _build(model: Model, network: SSPNetwork, **kwargs: Any) -> None:
     build_network(model, network, **kwargs)
 
 
+def own_seed(network: nengo.Network) -> int:
+    """A seed for what a network draws as it is written, before Nengo has given it one.
+
+    It follows the nearest seed among the network and those around it, and its place within them.
+    """
+    key = []
+    for outer in (network, *reversed(nengo.Network.context)):
+        key.append(len(outer.networks) if outer is not network else 0)
+        if outer.seed is not None:
+            return int(np.random.default_rng([outer.seed, *key]).integers(2**31))
+    return int(np.random.default_rng().integers(2**31))
+
+
 class TooFewNeurons(ValueError):
     """Its ``args`` are the least that a network needs, and the number that it was given."""
 

@@ -1,38 +1,49 @@
 """A spiking compass."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import nengo
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..motifs.anatomy import irregular
+from ..motifs.anatomy.growth import INTERNEURON_SHARE, grow
+from ..motifs.anatomy.settings import MOST_ROUGH, Anatomy
 from ..motifs.cells import MAX_RATE
 from ..motifs.gate import Gate, gate_size
 from ..motifs.ring.cue import angle_cues
 from ..motifs.ring.learning import add_learning
+from ..motifs.ring.planning import plan
 from ..motifs.ring.readout import Readout
 from ..motifs.ring.ring import Ring
 from ..motifs.ring.speed import USUAL_SPEED, check_speed, limit_speed
 from ..motifs.ring.tuning import ALONE
-from ..motifs.wiring import SSPNetwork, budget, mapped
+from ..motifs.wiring import SSPNetwork, budget, mapped, own_seed
 from ..spaces import SSPSpace
 
-# Shares of the budget that read cues and that write the output. The rest go to the rings.
+# By the number of angles: the fewest neurons, and the shares of them that read cues and that write
+# the output.
+MIN_NEURONS = {1: 120, 2: 1000}
 SHARES = {1: (0.08, 0.14), 2: (0.17, 0.3)}
 CUE_GROWTH, ENOUGH_CUE = 0.2, 160  # a small compass errs most in its cue, so that grows first
 MOST_CUE = 1000  # cells; more read a cue no better
 NEURONS_PER_HARMONIC = 15  # in the output; a wide band takes more, up to MAX_OUTPUT_SHARE
 MAX_OUTPUT_SHARE = 0.35
 LEARNING_SHARE = 0.2
-MIN_NEURONS = {1: 120, 2: 1000}
+LONGEST_ANTICIPATION = 0.05  # s
 
 
 class HeadDirection(SSPNetwork):
-    """Integrates angular velocity into the SSP of a heading, which a cue can set.
+    r"""Integrates angular velocity into the SSP of a heading, which a cue can set.
 
-    A ring attractor holds each angle and turns at the given speed. Cue cells pull it towards a
-    landmark, and heading cells spell it out as the space's full SSP, without lag. It starts at 0.
+    With the velocity :math:`\omega`, and a cue of strength :math:`c` at :math:`\theta_c`, the
+    heading starts at 0 and follows
+
+    .. math:: \dot\theta = \omega + 40 \, c \sin(\theta_c - \theta) \ \mathrm{s}^{-1}
+
+    A ring attractor holds each angle, and feedback keeps it true with dead, uneven or noisy
+    neurons. Readout cells spell it out as the space's full SSP, without lag.
 
     Parameters
     ----------
@@ -40,8 +51,8 @@ class HeadDirection(SSPNetwork):
         A cyclic space of one or two angles, with any period and kernel.
     n_neurons : int
     max_speed : float or (domain_dim,) array_like, optional
-        In the space's units per second; two turns a second by default, and at most 15. Beyond it
-        the estimate lags, and up to 25 times it the network recovers.
+        In the space's units per second; two turns a second by default, and at most 15. A brief
+        excess of up to 2.2 times is followed. A lasting or greater one stops the run.
     anticipation : float
         The output shows where the head will point this many seconds from now, up to 0.05.
     learning_rule_type : nengo.PES, optional
@@ -52,7 +63,21 @@ class HeadDirection(SSPNetwork):
         halves a bias at each cue if they come every 5 s; for rarer ones, lower its rate in
         proportion. A cue that makes the heading jump is taken for a bias too.
     max_rate : float
-        In Hz.
+        In Hz, from 15.
+    dale : bool, optional
+        Each cell only excites or only inhibits. A tenth of the neurons become interneurons.
+    heterogeneity : float, optional
+        Up to 0.5: the relative spread of the ring's cells' rates, tuning depths and spacing. They
+        are drawn from the network's seed.
+    connectivity : float, optional
+        The part of the ring's synapses that are there, from 0.35 to 1. Half takes 2,000 neurons.
+    weight_noise : float, optional
+        Up to 0.5: the standard deviation of each of those synapses' weights, as a part of it.
+    delay : float, optional
+        Of every spike on its way to other cells, up to 0.005 s.
+    preset : {"thalamic"}, optional
+        Dale's law, a heterogeneity of 0.2, and noisy LIF cells with 20 ms membranes. Heading cells
+        fire irregularly at up to 15 Hz, and others at up to 150. It wants 10,000 neurons.
     **kwargs
         Passed to `nengo.Network`.
 
@@ -60,14 +85,32 @@ class HeadDirection(SSPNetwork):
     ----------
     velocity : nengo.Node
     cue : nengo.Node
-        An SSP of unit length sets the heading within 0.2 s, and a weaker one pulls in proportion
-        (below 0.02, not at all). Of two at once, near ones average and far ones compete.
+        An SSP of unit length sets the heading within 0.2 s, and a weaker one pulls in proportion.
+        One as weak as an idle ensemble's noise (0.07, for 5 harmonics in 100 dimensions) does
+        nothing. Of two at once, near ones average and far ones compete.
     output : nengo.Node
     cells : nengo.Ensemble
-        The heading cells, tuned to the points `preferred`.
+        The readout cells, tuned to the points `preferred`. `ssp_nengo.Circuit` lists all cells.
     rings : list of Ring
     learned : list of nengo.Connection
         Where the learning rule acts, for each angle.
+
+    References
+    ----------
+    Lim and Goldman (2013), Nature Neuroscience 16:1306, for negative-derivative feedback.
+
+    Examples
+    --------
+    >>> angles = ssp.CyclicSSPSpace(1, 21, period=360, seed=0)
+    >>> with nengo.Network(seed=0) as model:
+    ...     compass = HeadDirection(angles, 1000)
+    ...     turning = nengo.Node(lambda t: 180 * (t < 0.5))
+    ...     _ = nengo.Connection(turning, compass.velocity, synapse=None)
+    ...     output = nengo.Probe(compass.output, synapse=0.01)
+    >>> with ssp.Simulator(model, progress_bar=False) as sim:
+    ...     sim.run(0.6)
+    >>> print(angles.decode(sim.data[output][-1]).round(-1))
+    [90.]
     """
 
     def __init__(
@@ -80,6 +123,12 @@ class HeadDirection(SSPNetwork):
         learning_rule_type: nengo.PES | None = None,
         learn: str = "gain",
         max_rate: float = MAX_RATE,
+        dale: bool | None = None,
+        heterogeneity: float | None = None,
+        connectivity: float | None = None,
+        weight_noise: float | None = None,
+        delay: float | None = None,
+        preset: str | None = None,
         label: str = "HeadDirection",
         **kwargs: Any,
     ) -> None:
@@ -89,54 +138,95 @@ class HeadDirection(SSPNetwork):
             raise ValueError(
                 f"space must be one or two cyclic axes, got {space}; PathIntegrator takes any"
             )
-        if checks.positive("anticipation", anticipation, or_zero=True) > 0.05:
+        if checks.positive("anticipation", anticipation, or_zero=True) > LONGEST_ANTICIPATION:
             raise ValueError(
                 f"anticipation is in seconds and must be at most 0.05, got {anticipation}"
             )
-        checks.one_of("learn", learn, ("gain", "bias"))
-        learns = learning_rule_type is not None
-        if learns and not isinstance(learning_rule_type, nengo.PES):
-            raise ValueError(f"learning_rule_type must be a nengo.PES, got {learning_rule_type!r}")
-        if learns:
-            self.substrate.require_learning("A compass that learns", "leave out learning_rule_type")
+        anatomy = Anatomy.of(
+            preset,
+            dale=dale,
+            heterogeneity=heterogeneity,
+            connectivity=connectivity,
+            weight_noise=weight_noise,
+            delay=delay,
+        )
+        learns = self._check_learning(learning_rule_type, learn, anatomy)
+        if anatomy.rewired:
+            self.substrate.require_rewiring("A preset, dale, connectivity, weight_noise or delay")
+        if anatomy.irregular:
+            self.config[nengo.Ensemble].neuron_type = irregular.NoisyLIF()
+            max_rate = min(max_rate, irregular.MAX_RATE)
         max_speed = USUAL_SPEED * space.period / (2 * np.pi) if max_speed is None else max_speed
         self.max_speed = checks.per_axis("max_speed", max_speed, n_axes)
         top_speeds = 2 * np.pi * self.max_speed / space.period
         check_speed(top_speeds)
-
-        n_neurons = budget(n_neurons, MIN_NEURONS[n_axes] * (4 if learns else 1))
-        n_cue, n_out = (round(share * n_neurons) for share in SHARES[n_axes])
-        n_cue = max(n_cue, min(round(CUE_GROWTH * (n_neurons - MIN_NEURONS[1])), ENOUGH_CUE))
-        n_cue, n_gate = min(n_cue, MOST_CUE), gate_size(n_neurons)
-        n_out = max(
-            n_out,
-            min(NEURONS_PER_HARMONIC * len(space.spectrum), round(MAX_OUTPUT_SHARE * n_neurons)),
-        )
-        n_learning = int(LEARNING_SHARE * n_neurons / n_axes) * learns
-        n_ring = (n_neurons - n_cue - n_out - n_gate) // n_axes - n_learning
-        if n_ring > self.substrate.max_ring:  # the other cells shrink with the rings
-            n_cue, n_out = (int(n * self.substrate.max_ring / n_ring) for n in (n_cue, n_out))
+        n, seed = _sizes(self, n_neurons, learns, anatomy), own_seed(self)
 
         with self:
             self.velocity = self.port("velocity", n_axes)
             self.cue, self.output = self.port("cue"), self.port("output")
-            limit_speed(self.velocity, self.max_speed, "max_speed", norm=np.inf)
+            limit_speed(self.velocity, self.max_speed, "max_speed, or a Pose's max_turn", np.inf)
             speed = mapped(self.velocity, np.diag(1 / self.max_speed), "speed")
-            cues = angle_cues(space, self.cue, n_cue, max_rate)
-            gate = Gate(self.cue, space.spectrum.analysis, n_gate, max_rate)
+            cues = angle_cues(space, self.cue, n.cue, max_rate)
+            gate = Gate(self.cue, space.spectrum.analysis, n.gate, max_rate)
             gate.guard(cue.ensemble for cue in cues)
             self.rings: list[Ring] = []
             self.learned: list[nengo.Connection] = []
             for axis, (top_speed, cue) in enumerate(zip(top_speeds, cues)):
-                ring = Ring(n_ring, top_speed, max_rate, ALONE, f"ring {axis}")
+                design = plan(n.ring, top_speed, max_rate, ALONE, anatomy, seed + axis)
+                ring = Ring(design.of_angle(space.period[axis]), f"ring {axis}")
                 ring.turn_by(speed[axis])
                 if learns:
-                    settings = top_speed, learning_rule_type, learn, n_learning, max_rate
+                    settings = top_speed, learning_rule_type, learn, n.learning, max_rate
                     self.learned.append(add_learning(ring, cue, gate, speed[axis], *settings))
                 else:
                     ring.cue_by(*cue)
                 self.rings.append(ring)
-            readout = Readout(
-                space, self.rings, n_out, max_rate, self.phasor_port(self.output), anticipation
-            )
+            target, timing = self.phasor_port(self.output), (anticipation, anatomy.delay)
+            readout = Readout(space, self.rings, n.readout, max_rate, target, *timing)
             self.cells, self.preferred = readout.ensemble, readout.preferred
+            grow(self, anatomy, n.interneurons, max_rate, seed)
+
+    def _check_learning(self, rule: object, learn: str, anatomy: Anatomy) -> bool:
+        checks.one_of("learn", learn, ("gain", "bias"))
+        if rule is None:
+            return False
+        if not isinstance(rule, nengo.PES):
+            raise ValueError(f"learning_rule_type must be a nengo.PES, got {rule!r}")
+        if anatomy.dale:
+            raise ValueError("PES changes a weight's sign, so it cannot obey Dale's law; drop one")
+        self.substrate.require_learning("A compass that learns", "leave out learning_rule_type")
+        return True
+
+
+class _Sizes(NamedTuple):
+    """How many neurons each part gets; the ring and its learning, for each angle."""
+
+    cue: int
+    gate: int
+    ring: int
+    learning: int
+    readout: int
+    interneurons: int
+
+
+def _sizes(compass: HeadDirection, n_neurons: int, learns: bool, anatomy: Anatomy) -> _Sizes:
+    n_axes, max_ring = compass.space.domain_dim, compass.substrate.max_ring
+    least = MIN_NEURONS[n_axes] * (4 if learns else 1)
+    n = budget(n_neurons, max(least, anatomy.min_neurons * n_axes))
+    if anatomy.roughness and n > MOST_ROUGH:
+        raise ValueError(
+            f"with connectivity or weight_noise every synapse is stored, so n_neurons must be at "
+            f"most {MOST_ROUGH}, got {n}"
+        )
+    interneurons = int(INTERNEURON_SHARE * n) * anatomy.dale
+    n -= interneurons
+    cue, readout = (round(share * n) for share in SHARES[n_axes])
+    cue = min(max(cue, min(round(CUE_GROWTH * (n - MIN_NEURONS[1])), ENOUGH_CUE)), MOST_CUE)
+    wanted = NEURONS_PER_HARMONIC * len(compass.space.spectrum)
+    readout = max(readout, min(wanted, round(MAX_OUTPUT_SHARE * n)))
+    learning = int(LEARNING_SHARE * n / n_axes) * learns
+    ring = (n - cue - readout - gate_size(n)) // n_axes - learning
+    if ring > max_ring:  # the other cells shrink with the rings
+        cue, readout = (int(size * max_ring / ring) for size in (cue, readout))
+    return _Sizes(cue, gate_size(n), ring, learning, readout, interneurons)

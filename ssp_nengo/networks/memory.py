@@ -1,11 +1,13 @@
 """Working memory for an SSP."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .. import checks
 from ..motifs.cells import MAX_RATE
+from ..motifs.limits import limit
 from ..motifs.products import RADIUS
 from ..motifs.ring.bank import add_bank, least_for_bank
 from ..motifs.ring.cue import STRONGEST
@@ -18,10 +20,15 @@ UNITARY_GAIN = 1.5  # a general vector has weak coefficients, which must load in
 
 
 class Memory(SSPNetwork):
-    """Holds the last SSP that it was given, for as long as it runs. It starts empty.
+    r"""Holds the last SSP that it was given, for as long as it runs. It starts empty.
 
     Each Fourier coefficient's phase is kept by a ring attractor, so the vector neither fades
-    nor drifts off the space. Loading takes 0.2 s, and replaces what was held.
+    nor drifts off the space. Loading takes 0.2 s, and replaces what was held. While the input
+    has the coefficient :math:`c_k`, the phase follows
+
+    .. math:: \dot\theta_k = 40 \operatorname{Im} (c_k e^{-i \theta_k}) \ \mathrm{s}^{-1}
+
+    `DensityMemory` keeps amplitudes too.
 
     Parameters
     ----------
@@ -30,18 +37,32 @@ class Memory(SSPNetwork):
         By default, 150 for each ring.
     holds : {"point", "unitary"}
         ``"unitary"`` takes any vector of about unit length, such as a superposition of bound
-        items, and holds the nearest unitary one.
+        items, and holds the nearest unitary one. With ``"point"``, a vector that lies outside the
+        span of the space's SSPs stops the run.
     max_rate : float
-        In Hz.
+        In Hz, from 15.
     **kwargs
         Passed to `nengo.Network`.
 
     Attributes
     ----------
     input, output : nengo.Node
-        A zero input leaves the memory alone.
+        An input shorter than 0.2, such as an idle ensemble's noise, leaves the memory alone.
     gate : nengo.Node
         At 1 the input is shut out; at 0, the default, it is loaded.
+
+    Examples
+    --------
+    >>> angles = ssp.CyclicSSPSpace(1, 21, period=360, seed=0)
+    >>> with nengo.Network(seed=0) as model:
+    ...     memory = Memory(angles)
+    ...     shown = nengo.Node(lambda t: angles.encode(120) * (t < 0.2))
+    ...     _ = nengo.Connection(shown, memory.input, synapse=None)
+    ...     output = nengo.Probe(memory.output, synapse=0.01)
+    >>> with ssp.Simulator(model, progress_bar=False) as sim:
+    ...     sim.run(1)
+    >>> print(angles.decode(sim.data[output][-1]).round(-1))
+    [120.]
     """
 
     def __init__(
@@ -75,3 +96,21 @@ class Memory(SSPNetwork):
                 max_rate,
             )
             inhibit(self.gate, cues, SHUT)
+            chance = (2 * len(shares) + 1) / space.ssp_dim
+            if holds == "point" and chance < 0.5:
+                limit(
+                    self.input,
+                    "share of energy within the space's SSPs",
+                    measure=partial(_share_within, space),
+                    low=min(2 * chance, 0.5),
+                    seconds=0.1,
+                    synapse=0.03,
+                    remedy='pass holds="unitary" to hold other vectors',
+                )
+
+
+def _share_within(space: SSPSpace, vectors: np.ndarray) -> np.ndarray:
+    """NaN for a vector that is too short to matter."""
+    energy = np.square(vectors).sum(axis=1)
+    within = np.square(np.abs(space.spectrum.phasors(vectors))) @ space.spectrum.shares
+    return within / np.where(energy > 0.5**2, energy, np.nan)

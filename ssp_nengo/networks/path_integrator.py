@@ -19,22 +19,28 @@ MAX_STEPS = 6  # slower rings gain nothing from a design of their own
 
 
 class PathIntegrator(SSPNetwork):
-    """Integrates velocity into the SSP of a position in any space.
+    r"""Integrates velocity into the SSP of a position in any space.
 
-    Each distinct frequency has a ring attractor that turns at ``frequency @ velocity``, as in
-    Dumont et al. (2023), doi:10.3389/fnins.2023.1190515. It starts at the origin.
+    Each distinct frequency :math:`a_k` has a ring attractor, whose phase starts at 0 and follows
+
+    .. math::
+
+        \dot\theta_k = a_k \cdot v + 40 \operatorname{Im} (c_k e^{-i \theta_k}) \ \mathrm{s}^{-1}
+
+    for the velocity :math:`v` and the cue's phasor :math:`c_k`.
 
     Parameters
     ----------
     space : SSPSpace
     n_neurons : int, optional
         By default, 300 for each distinct frequency.
-    max_speed : float or (domain_dim,) array_like
+    max_speed : float or (domain_dim,) array_like, optional
         In the space's units per second. One number bounds the velocity's length; one for each
-        axis gives the half-axes of an ellipsoid. Beyond it the estimate lags. It may be up to
-        about 30 length scales a second.
+        axis gives the half-axes of an ellipsoid. By default it is two turns a second of
+        the fastest wave, or about four length scales a second; it may be up to about 30. A brief
+        excess of up to 2.2 times is followed. A lasting or greater one stops the run.
     max_rate : float
-        In Hz.
+        In Hz, from 15.
     **kwargs
         Passed to `nengo.Network`.
 
@@ -42,11 +48,27 @@ class PathIntegrator(SSPNetwork):
     ----------
     velocity : nengo.Node
     cue : nengo.Node
-        An SSP of unit length sets the position within 0.2 s, a weaker one pulls in proportion,
-        and zero leaves it alone.
+        An SSP of unit length sets the position within 0.2 s, and a weaker one pulls in proportion.
+        Below 0.2, as with an idle ensemble's noise, it does nothing.
     output : nengo.Node
     rings : list of Ring
         One for each of ``space.spectrum.frequencies``.
+
+    References
+    ----------
+    Dumont et al. (2023), doi:10.3389/fnins.2023.1190515, for an oscillator at each frequency.
+
+    Examples
+    --------
+    >>> plane = ssp.HexagonalSSPSpace(2, 19, bounds=[(-2, 2)] * 2, seed=0)
+    >>> with nengo.Network(seed=0) as model:
+    ...     walker = PathIntegrator(plane)
+    ...     _ = nengo.Connection(nengo.Node([2, -1]), walker.velocity, synapse=None)
+    ...     output = nengo.Probe(walker.output, synapse=0.01)
+    >>> with ssp.Simulator(model, progress_bar=False) as sim:
+    ...     sim.run(0.51)
+    >>> print(plane.decode(sim.data[output][-1]).round(1))
+    [ 1.  -0.5]
     """
 
     def __init__(
@@ -75,7 +97,7 @@ class PathIntegrator(SSPNetwork):
         with self:
             self.velocity = self.port("velocity", space.domain_dim)
             self.cue, self.output = self.port("cue"), self.port("output")
-            limit_speed(self.velocity, self.max_speed, "max_speed")
+            limit_speed(self.velocity, self.max_speed)
             speeds = mapped(self.velocity, spectrum.frequencies / top_speeds[:, None], "speeds")
             target = self.phasor_port(self.output)
             self.rings, _ = add_bank(

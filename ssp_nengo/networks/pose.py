@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import checks
 from ..motifs.cells import MAX_RATE
-from ..motifs.ring.speed import limit_speed
+from ..motifs.ring.speed import USUAL_SPEED, limit_speed
 from ..motifs.ring.steering import add_steering
 from ..motifs.wiring import FAST, SSPNetwork, budget, mapped, read
 from ..spaces import ProductSSPSpace, SSPSpace
@@ -19,19 +19,21 @@ SHARES = {"compass": 0.16, "steering": 0.06, "binding": 0.22}  # the rest integr
 
 
 class Pose(SSPNetwork):
-    """Dead reckoning in a plane, as an animal or a wheeled robot does it.
+    r"""Dead reckoning in a plane, as an animal or a wheeled robot does it.
 
     A `HeadDirection` follows the turns. Steering cells multiply its heading by the speed, a
     `PathIntegrator` follows that velocity, and a `Bind` joins the two into one SSP. It starts at
     the origin, facing along x; positive turns are towards y.
+
+    .. math:: \dot\theta = \omega, \qquad \dot x = v \cos\theta, \qquad \dot y = v \sin\theta
 
     Parameters
     ----------
     plane, angles : SSPSpace
         Of position and of heading, with the same ``ssp_dim``.
     n_neurons : int
-    max_speed : float
-        In the plane's units per second.
+    max_speed : float, optional
+        In the plane's units per second; by default, about four length scales a second.
     max_turn : float, optional
         In the angles' units per second; two turns a second by default.
     max_rate : float
@@ -49,6 +51,18 @@ class Pose(SSPNetwork):
     compass : HeadDirection
     integrator : PathIntegrator
         The parts, whose ``cue`` and ``output`` ports you can use.
+
+    Examples
+    --------
+    >>> plane = ssp.HexagonalSSPSpace(2, 19, bounds=[(-2, 2)] * 2, seed=0)
+    >>> with nengo.Network(seed=0) as model:
+    ...     pose = Pose(plane, ssp.CyclicSSPSpace(1, 19, seed=0), 4000)
+    ...     _ = nengo.Connection(nengo.Node(2), pose.speed, synapse=None)
+    ...     place = nengo.Probe(pose.integrator.output, synapse=0.01)
+    >>> with ssp.Simulator(model, progress_bar=False) as sim:
+    ...     sim.run(0.52)
+    >>> print(plane.decode(sim.data[place][-1])[0].round(1))
+    1.0
     """
 
     def __init__(
@@ -56,7 +70,7 @@ class Pose(SSPNetwork):
         plane: SSPSpace,
         angles: SSPSpace,
         n_neurons: int = 12000,
-        max_speed: float = 1.0,
+        max_speed: float | None = None,
         max_turn: float | None = None,
         *,
         max_rate: float = MAX_RATE,
@@ -66,6 +80,8 @@ class Pose(SSPNetwork):
         if plane.domain_dim != 2 or angles.domain_dim != 1:
             raise ValueError(f"plane must have two axes and angles one, got {plane} and {angles}")
         super().__init__(ProductSSPSpace(plane, angles), label, **kwargs)
+        if max_speed is None:
+            max_speed = USUAL_SPEED / np.linalg.norm(plane.spectrum.frequencies, axis=1).max()
         max_speed = checks.positive("max_speed", max_speed)
         n_neurons = budget(n_neurons, 60 * plane.ssp_dim)
         sizes = {name: int(share * n_neurons) for name, share in SHARES.items()}
@@ -78,7 +94,7 @@ class Pose(SSPNetwork):
             )
             nengo.Connection(self.turn, self.compass.velocity, synapse=None)
 
-            limit_speed(self.speed, np.array([max_speed]), "max_speed")
+            limit_speed(self.speed, np.array([max_speed]))
             speed = mapped(self.speed, [[1 / max_speed]], "scaled speed")
             steering, velocity = add_steering(self.compass.rings[0], speed, sizes["steering"])
             read(steering, max_speed * velocity, self.integrator.velocity, FAST)

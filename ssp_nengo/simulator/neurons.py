@@ -18,8 +18,8 @@ class CappedIF(nengo.SpikingRectifiedLinear):
 
     ceiling = nengo.params.NumberParam("ceiling", low=0, low_open=True)
 
-    def __init__(self, ceiling: float) -> None:
-        super().__init__()
+    def __init__(self, ceiling: float, initial_state: dict | None = None) -> None:
+        super().__init__(initial_state=initial_state)
         self.ceiling = ceiling
 
     def rates(self, x: np.ndarray, gain: np.ndarray, bias: np.ndarray) -> np.ndarray:

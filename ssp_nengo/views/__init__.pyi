@@ -1,3 +1,4 @@
+from .circuit import connectivity as connectivity
 from .figures import figure as figure
 from .live import Belief as Belief
 from .live import Compass as Compass

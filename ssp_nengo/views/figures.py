@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from . import beliefs, compass, kernels, memory, navigation, neurons, survival, sweeps
+from . import beliefs, circuit, compass, kernels, memory, navigation, neurons, survival, sweeps
 
 _FIGURES: dict[str, Callable[..., Figure]] = {
     "bearing": compass.bearing,
@@ -13,6 +13,7 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
     "bind": memory.bind,
     "calibrate": compass.calibrate,
     "cells": neurons.cells,
+    "circuit": circuit.circuit,
     "cues": compass.cues,
     "decode": neurons.decode,
     "drift": compass.drift,
@@ -25,6 +26,7 @@ _FIGURES: dict[str, Callable[..., Figure]] = {
     "recall": memory.recall,
     "survival": survival.survival,
     "sweep": sweeps.sweep,
+    "thalamus": circuit.thalamus,
 }
 
 

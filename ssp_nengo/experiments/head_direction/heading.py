@@ -1,5 +1,6 @@
 """A compass follows a recorded or generated heading."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,13 +10,13 @@ import numpy as np
 
 from ... import checks
 from ...analysis import angle_error, rms
-from ...circuit import Learned, Stress
+from ...circuit import Circuit, Learned, Stress
 from ...recordings import Turns, generate_heading, read_heading
 from ...recordings.tracks import DT
 from ...spaces.circular import wrap
 from ..motion import motion
 from ..result import Result, experiment
-from ..running import CUE_STEPS, SOUND, STRIDE, Bench, as_read, recalled
+from ..running import CUE_STEPS, LEAD_IN, SOUND, STRIDE, Bench, as_read, recalled
 from .compass import add_compass, add_glimpses, run_motion
 
 RASTER_CELLS = 60
@@ -37,6 +38,16 @@ def heading(
     learned: str | Path | Learned | None = None,
     bias: float = 0.0,
     noise: float = 0.0,
+    dale: bool | None = None,
+    heterogeneity: float | None = None,
+    connectivity: float | None = None,
+    weight_noise: float | None = None,
+    delay: float | None = None,
+    preset: str | None = None,
+    stimulate: str | None = None,
+    silence: str | None = None,
+    start: float = 0.0,
+    stop: float | None = None,
     stress: Stress = SOUND,
     **reading: Annotated[Any, read_heading],
 ) -> Result:
@@ -61,6 +72,23 @@ def heading(
         Added to the angular velocity, in deg/s.
     noise : float
         White noise in the angular velocity, as the random walk that it causes in deg/sqrt(s).
+    dale : bool, optional
+        Whether each cell only excites or only inhibits.
+    heterogeneity : float, optional
+        The spread of the cells' directions, widths and rates, from 0 to 0.5.
+    connectivity : float, optional
+        The part of the synapses that are there, from 0.35 to 1.
+    weight_noise : float, optional
+        The standard deviation of each synapse's weight, as a part of it.
+    delay : float, optional
+        Of every spike on its way to other cells, up to 0.005 s.
+    preset : str, optional
+        thalamic, for cells that fire like the mouse's. It needs about 10,000 neurons.
+    stimulate, silence : str, optional
+        Cells to light or to silence, as a query of the circuit's table, such as "kind == 'heading'
+        and abs(preferred - 2) < 0.3".
+    start, stop : float
+        Of that, in s of the motion. By default it lasts to the end.
     stress : Stress or str
         What is wrong with the neurons: a `~ssp_nengo.circuit.Stress` or its name. Its fields are
         arguments too, as in ``dead=0.2``, for which ``lesion=0.2`` is another spelling.
@@ -80,6 +108,14 @@ def heading(
     >>> heading(seconds=2).metrics["rms_error_deg"] < 2
     True
     """
+    anatomy = {
+        "dale": dale,
+        "heterogeneity": heterogeneity,
+        "connectivity": connectivity,
+        "weight_noise": weight_noise,
+        "delay": delay,
+        "preset": preset,
+    }
     bench = Bench(backend, seed, stress)
     turns = motion(recording, seconds, reading, read_heading, partial(generate_heading, seed=seed))
     integral, n_steps = turns.integral(), len(turns.velocity)
@@ -104,7 +140,10 @@ def heading(
         learning = {"learning_rule_type": nengo.PES(rate), "learn": "bias"}
 
     with bench:
-        compass = add_compass(bench, neurons, sensed, turns.start, **learning)
+        compass = add_compass(bench, neurons, sensed, turns.start, **learning, **anatomy)
+        for act, query in ((Circuit.stimulate, stimulate), (Circuit.silence, silence)):
+            if query is not None:
+                _perturb(compass, act, query, start, np.inf if stop is None else stop)
         if cue_every is not None:
             if turns.heading is None:
                 raise ValueError(
@@ -150,3 +189,15 @@ def heading(
         "preferred": compass.preferred[shown, 0],
     }
     return Result(metrics, trace, notes, learned=bench.learned)
+
+
+def _perturb(compass: nengo.Network, act: Callable, query: str, start: float, stop: float) -> None:
+    circuit = Circuit(compass)
+    try:
+        rows = circuit.cells.query(query)
+    except (SyntaxError, NameError, TypeError, KeyError) as error:
+        columns = ", ".join(circuit.cells)
+        raise ValueError(f"{query!r} is no query of the columns {columns} ({error})") from None
+    if not 0 <= start < stop:
+        raise ValueError(f"`stop` must be a time after `start`, got {start} and {stop}")
+    act(circuit, rows, LEAD_IN * DT + start, LEAD_IN * DT + stop)

@@ -7,6 +7,7 @@ from ..gate import FEWEST, Gate, gate_size
 from ..substrate import substrate
 from ..wiring import read
 from .cue import phasor_cues
+from .planning import plan
 from .ring import Ring
 from .tuning import MIN_NEURONS, POOLED, STILL
 
@@ -40,7 +41,7 @@ def add_bank(
     cues = phasor_cues(cue, analysis, largest, n_cue, max_rate)
     Gate(cue, analysis, n_gate, max_rate).guard(each.ensemble for each in cues)
     rings = [
-        Ring(n_each - n_cue, top, max_rate, POOLED if top else STILL, f"ring {k}")
+        Ring(plan(n_each - n_cue, top, max_rate, POOLED if top else STILL), f"ring {k}")
         for k, top in enumerate(top_speeds)
     ]
     for k, ring in enumerate(rings):

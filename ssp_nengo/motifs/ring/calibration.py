@@ -4,7 +4,8 @@ Its size sets the gain. Its angle tilts the step inwards, which shortens the pha
 for the shifters' bump growing wider, and their ``P`` shorter, with speed.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -17,12 +18,12 @@ from .tuning import Tuning
 
 SPEEDS = np.array([0.08, 0.2, 0.4, 0.8])  # of the top speed
 WEIGHTS = np.array([0.7, 1, 1, 0.5])  # of their errors; most turning is done at middling speeds
-SETTLE = 450  # steps
-# By whether spikes are simulated: the most holding cells, and the rad turned at the top speed.
-TRIALS = {False: (400, 0.0), True: (800, 36.0)}
-SHORTEST, LONGEST = 0.2, 3.0  # s of a trial
+SETTLE, SHORTEST, LONGEST = 450, 200, 3000  # steps before a trial counts, and then
+ANGLE = 36.0  # rad at the top speed, over which spikes' noise averages out
+MOST_HOLDING = {False: 400, True: 800}  # cells in a trial, by whether they spike
 CHORD = 0.4  # steps; a straight step leaves the circle by half of itself, and feedback hides some
-WORST = 0.15  # the mean error in speed beyond which neurons are refused
+LEAST_TILT = -0.01  # rad; a step tilted outwards stretches the phasor, and the shifters run away
+WORST = 0.1  # the error in speed, once calibrated, at which a ring is refused
 
 
 class _MeanRate(CappedIF):
@@ -56,45 +57,68 @@ def turn(
     return path.view(complex)[..., 0]
 
 
-def speed_errors(ring: Design, kind: Kind, seconds: float, extrapolation: float) -> np.ndarray:
-    """The part by which the ring turns too fast at each of `SPEEDS`."""
-    path = turn(ring, kind, SPEEDS, SETTLE + round(seconds / STEP), extrapolation)[SETTLE:]
-    slopes = np.polyfit(STEP * np.arange(len(path)), np.unwrap(np.angle(path), axis=0), 1)[0]
-    return slopes / (SPEEDS * ring.tuning.top_speed) - 1
+Trial = Callable[[Tuning, complex], np.ndarray]  # a ring's phasor over time, at each of SPEEDS
+
+
+@dataclass(frozen=True)
+class Equations:
+    """A `Trial` by `turn`, on a ring that is no larger than it needs to be."""
+
+    extrapolation: float
+
+    def __call__(self, tuning: Tuning, step: complex) -> np.ndarray:
+        kind = getattr(tuning.kind, "base_type", tuning.kind)
+        kind = _MeanRate(kind.ceiling) if isinstance(kind, CappedIF) else kind
+        shrink = min(1, MOST_HOLDING[kind.spiking] / tuning.holding.size)
+        smaller = {
+            name: (group := getattr(tuning, name))._replace(size=int(shrink * group.size))
+            for name in ("holding", "shifting", "normalising")
+        }
+        model = replace(
+            tuning, **smaller, rate_spread=tuning.rate_spread * kind.spiking, heterogeneity=0.0
+        )
+        if kind.spiking:
+            n_steps = spiking_steps(tuning)
+        else:  # rates take no steps, and so need none of the tilt that makes up for them
+            n_steps = SETTLE + SHORTEST
+            step -= 1j * CHORD * tuning.top_speed / tuning.shifting.total_rate
+        return turn(design(model, step), kind, SPEEDS, n_steps, self.extrapolation)
+
+
+def spiking_steps(tuning: Tuning) -> int:
+    """How long a trial with spikes lasts."""
+    return SETTLE + int(np.clip(ANGLE / tuning.top_speed / STEP, SHORTEST, LONGEST))
 
 
 @lru_cache(maxsize=64)
-def calibrated(tuning: Tuning, extrapolation: float) -> Design:
-    """The design whose step makes it turn most truly, from two trials of a sound ring."""
-    if not tuning.top_speed:
-        return design(tuning)
-    kind = getattr(tuning.kind, "base_type", tuning.kind)
-    kind = _MeanRate(kind.ceiling) if isinstance(kind, CappedIF) else kind
-    most, angle = TRIALS[kind.spiking]
-    seconds = np.clip(angle / tuning.top_speed, SHORTEST, LONGEST)
-    shrink = min(1, most / tuning.holding.size)
-    smaller = {
-        name: (group := getattr(tuning, name))._replace(size=int(shrink * group.size))
-        for name in ("holding", "shifting", "normalising")
-    }
-    model = replace(tuning, **smaller, rate_spread=tuning.rate_spread * kind.spiking)
+def calibrated_step(tuning: Tuning, trial: Trial) -> complex:
+    """The step that makes a sound ring turn most truly, from two trials."""
 
-    def fitted(errors: np.ndarray, slope: np.ndarray) -> np.ndarray:
-        basis = np.column_stack([1 + errors, slope]) * WEIGHTS[:, None]
-        return np.linalg.lstsq(basis, -errors * WEIGHTS)[0]
+    def errors(tilt: float) -> np.ndarray:
+        phase = np.unwrap(np.angle(trial(tuning, 1 + 1j * tilt)[SETTLE:]), axis=0)
+        return np.polyfit(STEP * np.arange(len(phase)), phase, 1)[0] / turning - 1
+
+    def fitted(errors: np.ndarray, slope: np.ndarray) -> tuple[float, float, float]:
+        """The changes in size and tilt that best cancel the errors, and the most that is left."""
+        basis = np.column_stack([1 + errors, slope])
+        size, tilt = np.linalg.lstsq(basis * WEIGHTS[:, None], -errors * WEIGHTS)[0]
+        if tilt < LEAST_TILT:
+            tilt, size = (
+                LEAST_TILT,
+                1 / np.average(1 + errors + LEAST_TILT * slope, weights=WEIGHTS) - 1,
+            )
+        return size, tilt, np.abs(errors + basis @ [size, tilt]).max()
 
     # A tilt speeds the ring up by a small multiple of tau * omega, which the second trial finds.
-    slope = tuning.tau * tuning.top_speed * SPEEDS
-    upright = speed_errors(design(model), kind, seconds, extrapolation)
-    trial = fitted(upright, 2 * slope)[1]
-    tilted = speed_errors(design(model, 1 + 1j * trial), kind, seconds, extrapolation)
-    slope *= np.clip((tilted - upright) @ slope / (trial * slope @ slope), 0.7, 5)
-    size, tilt = fitted(tilted, slope)
-    if not np.abs(upright).mean() < WORST:
+    turning = SPEEDS * tuning.top_speed
+    slope, upright = tuning.tau * turning, errors(0)
+    tilted = errors(tilt := fitted(upright, 2 * slope)[1])
+    slope *= np.clip((tilted - upright) @ slope / (tilt * slope @ slope), 0.7, 5)
+    size, more, left = fitted(tilted, slope)
+    if not left < WORST:
         raise ValueError(
-            f"a ring of {tuning.kind} at up to {tuning.shifting.peak_rate:g} Hz cannot follow "
-            f"{tuning.top_speed:.3g} rad/s; raise max_rate, lower max_speed, or leave the neuron "
-            "type to the network"
+            f"a ring of these neurons and synapses, at up to {tuning.shifting.peak_rate:g} Hz, "
+            f"cannot follow {tuning.top_speed:.3g} rad/s; raise n_neurons or max_rate, lower "
+            "max_speed, or ask less of its neuron type and anatomy"
         )
-    chord = 0 if kind.spiking else CHORD * tuning.top_speed / tuning.shifting.total_rate
-    return design(tuning, 1 + size + 1j * (trial + tilt + chord))
+    return complex(1 + size, tilt + more)

@@ -80,6 +80,7 @@ def add_cue_cells(
         length = rates @ likeness / rates.sum()
     own = np.vstack([phasors(phases).T, np.ones(n_neurons)]) / (n_neurons * rates.mean())
 
+    cells = cells.labelled(count=own[-1, 0])
     first = copies * heard.shape[1]
     ensemble = cells.ensemble(np.sign(encoders), "cue")
     feed(source, ensemble, slice(first), gain=largest)

@@ -17,21 +17,22 @@ With a bump of depth :math:`d`, a cell fires at its peak rate when its drive is 
     b(G) &= \left[ e \cdot (x + G \delta) - 1 + q + G (L q - q) \right] / d \\
     \text{holding:} &\quad b(G_h) + 1 + K_q (1 + H_q L) q \\
     \text{shifting:} &\quad b(0) + \text{baseline} \pm K_o (1 + H_o L) o \\
-    \text{normalising:} &\quad b(G_n) - \text{margin}
+    \text{normalising:} &\quad b(G_n) - \text{margin} + \kappa |C|
 
 Three loops keep it true, however many cells live. :math:`q` is gain control, which fixes the
 bump's size. :math:`\delta` is negative-derivative feedback (Lim and Goldman 2013), which slows any
 drift by :math:`1 + G_h`. :math:`o` is the turn that is still owed, so that the shifters' spikes,
-each one step :math:`\sigma`, add up to the turn. Normalising cells are silent until a cue stretches
-:math:`x`, and then take the stretch away.
+each one step :math:`\sigma`, add up to the turn. Normalising cells are silent but for a cue, whose
+pull they keep from stretching :math:`x`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cells import Cells
+from ...spaces.circular import wrap
+from ..cells import MAX_RATE, Cells
 from ..tiling import scatter
 from ..trace import COUNT, OWED, PHASOR
 from .tuning import Class, Tuning
@@ -41,8 +42,8 @@ DRIFT, SLOW_COUNT, N_SEEN = slice(4, 6), 6, 8
 
 CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
 FORCE = 1.25  # f: a full bump of normalising cells outweighs a unit cue
-BASELINE = 0.08  # shifters just fire at rest, so that the slowest turn moves some spike
 CURVE = np.linspace(-1.5, 1.5, 91)  # half-widths at which a tuning curve is sampled
+FOREWARNING = 1.5  # kappa; it falls with the rate, as slow cue cells would pass on their noise
 IDLE_LENGTH = 0.6  # a ring that only holds is empty while its phasor is shorter
 
 
@@ -76,6 +77,20 @@ class Design:
     turning: np.ndarray
     recurrent: np.ndarray
 
+    def of_angle(self, period: float) -> "Design":
+        """The same, with its cells labelled as those of a compass."""
+        labels = self.cells.labels
+        kinds = np.where(labels["kind"] == "holding", "heading", labels["kind"])
+        preferred = wrap(labels["phase"] * period / (2 * np.pi), period)
+        return replace(self, cells=self.cells.labelled(kind=kinds, preferred=preferred))
+
+    def forewarning(self) -> np.ndarray:
+        """What a unit cue adds to each cell's input: kappa, for the normalising cells."""
+        group = self.tuning.normalising
+        drive = group.depth / (1 + (1 + self.tuning.margin) * group.depth)
+        kappa = FOREWARNING * min(1, group.peak_rate / MAX_RATE)
+        return kappa * drive * (self.cells.labels["kind"] == "normalising")
+
     def ahead(self, seconds: float) -> np.ndarray:
         """Decoders of the phasor as it will be in so many seconds."""
         return self.held[:2] + seconds * self.turning
@@ -90,7 +105,7 @@ def bump(group: Class, tuning: Tuning, peak: float, vector_gain: float, loop: np
     own = np.random.default_rng([tuning.seed, n, int(loop.sum() < 0)])
     jitter, wider, slower = h * own.normal(size=(3, n)).clip(-2.5, 2.5)
     phases = 2 * np.pi * ((np.arange(n) + 2 * jitter) / n % 1)
-    widths = group.width * np.exp(wider / 2)
+    widths = group.width * np.exp(wider / 2 * (peak == 1))  # elsewhere a width sets a threshold too
     rates = group.peak_rate * (1 - tuning.rate_spread * scatter(n, 2)[:, 1]) * np.exp(-abs(slower))
 
     preferred, depths = np.exp(1j * phases), 1 - np.cos(widths)
@@ -106,7 +121,10 @@ def bump(group: Class, tuning: Tuning, peak: float, vector_gain: float, loop: np
     curves = cells.kind.rates(1 + (np.cos(offsets) - 1) / full, cells.gain, cells.bias)
     curves *= n * (offsets[1] - offsets[0]) / (2 * np.pi)
     vector = preferred / (curves * np.cos(offsets)).sum(axis=0)
-    return Bump(cells.labelled(phase=phases, turning=0), 1 / curves.sum(axis=0), vector)
+    count = 1 / curves.sum(axis=0)
+    # The drive that outweighs both the far side of the ring, and the loop at thrice the activity.
+    grip = 2 * (1 + vector_gain) / group.depth + 3 * np.abs(loop).sum()
+    return Bump(cells.labelled(phase=phases, turning=0, count=count, grip=grip), count, vector)
 
 
 def _loop(total: int, gain: float, second: float) -> np.ndarray:
@@ -117,7 +135,7 @@ def _loop(total: int, gain: float, second: float) -> np.ndarray:
 def shifters(tuning: Tuning, way: int) -> Bump:
     """Cells that fire while a turn is owed in the direction `way`, 1 or -1."""
     owed = _loop(OWED, way * tuning.turn_gain, tuning.second_turn)
-    cells, count, vector = bump(tuning.shifting, tuning, BASELINE, 0, owed)
+    cells, count, vector = bump(tuning.shifting, tuning, tuning.baseline, 0, owed)
     return Bump(cells.labelled(kind="shifter", turning=way), count, vector)
 
 
@@ -149,7 +167,7 @@ def design(tuning: Tuning, step: complex = 1) -> Design:
         seen[PHASOR] = seen[DRIFT] = 0
         threshold = 1 - tuning.holding.depth / (1 - IDLE_LENGTH)
         cells = Cells.tuned(np.tile(seen / (1 - IDLE_LENGTH), (n, 1)), threshold, rate, tuning.kind)
-        cells = cells.labelled(phase=np.nan, turning=0, kind="idle")
+        cells = cells.labelled(phase=np.nan, turning=0, count=1 / (n * rate), grip=0, kind="idle")
         classes.append((cells, 0, 0, 0, 0, -1 / (n * rate), 0))
 
     groups = [cells for cells, *_ in classes]

@@ -4,7 +4,7 @@ import nengo
 import numpy as np
 
 from ...spaces import SSPSpace
-from ..cells import MAX_RATE, Cells
+from ..cells import MAX_RATE, Cells, place_labels
 from ..substrate import FAST, substrate
 from ..tiling import lattice, phasors, scatter
 from ..trace import STEP
@@ -37,6 +37,8 @@ class Readout:
         Gets the space's phasors, and then 1.
     anticipation : float
         They show where the rings will be so many seconds later.
+    delay : float
+        That of the spikes on their way to cells, in s.
 
     Attributes
     ----------
@@ -54,6 +56,7 @@ class Readout:
         max_rate: float,
         target: nengo.Node | None,
         anticipation: float,
+        delay: float = 0.0,
     ) -> None:
         n_axes, harmonics = len(rings), space.harmonics
         width = min(WIDEST, RESOLVED / np.linalg.norm(harmonics, axis=1).max())
@@ -66,7 +69,9 @@ class Readout:
         per_ring[..., 2] = (1 + GAIN) / n_axes - 1 / depth
         encoders = np.column_stack([per_ring.reshape(n_neurons, -1), np.full(n_neurons, -GAIN)])
         rate, kind = min(max_rate, PEAK_RATE), substrate().integrate_and_fire(CEILING * max_rate)
-        cells = Cells.tuned(encoders, 0, rate, kind).labelled(kind="readout")
+        cells = Cells.tuned(encoders, 0, rate, kind).labelled(
+            kind="readout", **place_labels(self.preferred)
+        )
 
         offsets = np.arccos(1 - depth) * (2 * scatter(2000, n_axes) - 1)
         drive = 1 + (np.cos(offsets) - 1).sum(axis=1) / depth
@@ -78,16 +83,12 @@ class Readout:
 
         samples = np.insert(phasors(phases), 2 * np.arange(1, n_axes + 1), 1, axis=1)
         self.ensemble = cells.ensemble(np.column_stack([samples, np.ones(n_neurons)]), "readout")
-        tau = FAST * np.sqrt(max(1, MAX_RATE / max_rate))
+        tau = FAST * np.sqrt(max(1, MAX_RATE / max_rate)) + 2 * delay
+        lead = anticipation + delay + 2 * (tau + STEP) + substrate().trace.latency
         self.decoders, self.synapse = decoders, tau
         if target is not None:
             read(self.ensemble, decoders, target, tau)
         link(self.ensemble, count[None], self.ensemble, slice(-1, None), tau)
         for axis, ring in enumerate(rings):
-            seen = np.vstack(
-                [
-                    ring.design.ahead(anticipation + 2 * (tau + STEP) + substrate().trace.latency),
-                    ring.design.held[2],
-                ]
-            )
+            seen = np.vstack([ring.design.ahead(lead), ring.design.held[2]])
             link(ring.ensemble, seen, self.ensemble, slice(3 * axis, 3 * axis + 3), tau)

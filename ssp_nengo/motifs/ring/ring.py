@@ -8,11 +8,12 @@ import numpy as np
 from ..cells import Cells, Group
 from ..substrate import substrate
 from ..tiling import lattice, phasors
-from ..trace import Trace
+from ..trace import Trace, senders
 from ..wiring import read
-from .calibration import calibrated
-from .design import CUE_RATE, DRIFT, N_SEEN
-from .tuning import CEILING, Role, Tuning, tune
+from .design import CUE_RATE, DRIFT, N_SEEN, Design
+from .tuning import Tuning
+
+PROMPT = 0.002  # s
 
 
 def add_cells(
@@ -29,32 +30,15 @@ class Ring:
 
     One that turns starts at the phase 0. One that only holds starts empty.
 
-    Parameters
-    ----------
-    n_neurons : int
-    top_speed : float
-        In rad/s; 0 for a ring that only holds.
-    max_rate : float
-    role : Role
-    label : str
-
     Attributes
     ----------
     design : Design
     ensemble : nengo.Ensemble
     """
 
-    def __init__(
-        self, n_neurons: int, top_speed: float, max_rate: float, role: Role, label: str
-    ) -> None:
-        where = substrate()
-        kind, size = (
-            where.integrate_and_fire(CEILING * max_rate),
-            int(min(n_neurons, where.max_ring)),
-        )
-        tuning = tune(size, top_speed, max_rate, role, kind, where.trace)
-        self.design = design = calibrated(tuning, where.trace.extrapolation)
-        start = float(top_speed > 0)
+    def __init__(self, design: Design, label: str) -> None:
+        self.design, tuning = design, design.tuning
+        start = float(tuning.top_speed > 0)
         self.ensemble, self._trace = add_cells(design.cells, design.recurrent, tuning, start, label)
         self._trace.add_set_point()
         if tuning.vector_gain:
@@ -67,3 +51,11 @@ class Ring:
     def cue_by(self, cells: nengo.Ensemble, decoders: np.ndarray) -> None:
         """Be pulled towards the phasor that `decoders` read from `cells`, the longer the harder."""
         self._trace.add_to_phasor(cells, CUE_RATE * self.design.tuning.tau * decoders)
+        if self._trace.cascades:
+            # Told of the cue at once, the normalising cells need not wait for it to stretch x.
+            neurons, decoders = senders(cells, decoders)
+            strength = nengo.Node(size_in=1, label="cue strength")
+            size = np.linalg.norm(decoders, axis=0, keepdims=True)
+            nengo.Connection(neurons, strength, transform=size, synapse=PROMPT)
+            drives = self.design.forewarning()[:, None]
+            nengo.Connection(strength, self.ensemble.neurons, transform=drives, synapse=None)

@@ -23,17 +23,19 @@ def check_speed(top_speeds: np.ndarray) -> None:
         )
 
 
-def limit_speed(port: nengo.Node, max_speed: np.ndarray, name: str, norm: float = 2) -> None:
-    """Stop the run if a velocity is beyond the argument `name` for long, or ever far beyond it."""
+def limit_speed(
+    port: nengo.Node, max_speed: np.ndarray, name: str = "max_speed", norm: float = 2
+) -> None:
+    """Stop the run if a velocity is beyond `max_speed` for long, or ever far beyond it."""
     stated = ", ".join(f"{top:.4g}" for top in np.unique(max_speed))
     for high, allowance in ((1, LASTING), (HEADROOM, FLEETING)):
         limit(
             port,
-            f"speed, in multiples of {name}={stated},",
+            f"speed, in multiples of max_speed={stated},",
             measure=partial(_relative, max_speed, norm),
             high=high,
             allowance=allowance,
-            remedy=f"raise {name} to the highest speed",
+            remedy=f"raise {name}",
         )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ... import checks
 from ...simulator.neurons import CappedIF
+from ..anatomy.settings import IDEAL, Anatomy
 from ..cells import Kind
 from ..trace import STEP, Trace
 
@@ -26,10 +27,20 @@ FEWEST_ACTIVE = (12, 5, 4)
 WIDEST = 1.0  # rad
 # A spike must not change the phasor's length by much of a bump's depth, or its class would chatter.
 # So total rate times depth is at least this many top_speed^2 tau, and this many Hz.
-SHIFTER_STIFFNESS, NORMALISER_STIFFNESS = 4.0, 500.0
+SHIFTER_STIFFNESS = 4.0
+NORMALISER_STIFFNESS = {True: 500.0, False: 200.0}  # less on a chip, as no cue forewarns them there
 
 # The gains K_q and K_o at the longest tau, and then H_q and H_o, by whether synapses cascade.
 GAINS = {True: (90.0, 28.0, 5.0, 8.0), False: (20.0, 40.0, 0.0, 0.0)}
+SECOND_RATIO = 0.7  # the most H / K at which a loop is still well damped
+FIRST_ORDER_WIDTHS = (0.5, 0.5, 0)  # rad; with weaker loops and coarser weights, bumps are wider
+ROUGH_WIDTHS = (1.0, 1.0, 1.0)  # rad; and where weights are rough, so that more of them average
+ROUGH_GAIN = 0.2  # the most K roughness / sqrt(active cells); at twice this, activity is chaotic
+# Shifters just fire at rest, so that the slowest turn moves some spike. Where loops are weak, with
+# rough weights or irregular cells, they fire more, and so respond more evenly.
+BASELINES = {False: 0.08, True: 0.5}
+DELAYED_GAIN = 0.55  # the most K delay / tau; at about 1 a loop oscillates
+DELAYED_DEPTH = 90.0  # 1/s; the normalising cells' depth for each second of delay, to the same end
 MOST_VECTOR_GAIN = 14.0
 NORMALISING_GAIN = 2.0  # G_n
 # The normalising cells' margin is four deviations of strong current noise, which a chip lacks.
@@ -41,6 +52,9 @@ SPIKE_KICK = 0.3  # the most by which a loop lets one spike change its class's d
 DISCHARGE_LAG = 0.15  # interspike intervals that this adds to every loop
 SPIKES_PER_PASS = 3.0  # that it needs at the top speed
 DISCHARGED_WIDTHS = (0.5, 0.6)  # rad; the least for holding cells, and the most that speed asks
+
+# Irregular holding cells are tuned like those of the mouse's thalamus, and follow their input late.
+THALAMIC_WIDTHS, THALAMIC_RATE, IRREGULAR_LAG = [0.85, 0.6, 0.8], 15.0, 0.002  # rad, Hz, s
 
 
 class Role(NamedTuple):
@@ -94,6 +108,7 @@ class Tuning:
     second_turn: float  #: H_o
     vector_gain: float  #: G_h
     normalising_gain: float  #: G_n
+    baseline: float
     margin: float
     rate_spread: float
     heterogeneity: float = 0.0
@@ -101,7 +116,13 @@ class Tuning:
 
 
 def tune(
-    n_neurons: int, top_speed: float, max_rate: float, role: Role, kind: Kind, trace: type[Trace]
+    n_neurons: int,
+    top_speed: float,
+    max_rate: float,
+    role: Role,
+    kind: Kind,
+    trace: type[Trace],
+    anatomy: Anatomy = IDEAL,
 ) -> Tuning:
     """The tuning of a ring that turns at up to `top_speed` rad/s, or only holds if that is 0."""
     if checks.positive("max_rate", max_rate) < MIN_RATE:
@@ -113,28 +134,47 @@ def tune(
         sizes[0], n_idle = sizes[0] + n_idle, 0
 
     # A bump's total rate times its depth is close to size * rate * width^3 / (3 pi).
-    stiffness = np.array([0, SHIFTER_STIFFNESS * top_speed**2 * tau, NORMALISER_STIFFNESS])
+    stiffness = np.array(
+        [0, SHIFTER_STIFFNESS * top_speed**2 * tau, NORMALISER_STIFFNESS[trace.cascades]]
+    )
+    stretch = 2 * tau * top_speed**2  # twice what late shifters add to the phasor's length
     least = [
         HALF_WIDTHS,
         np.pi * np.divide(FEWEST_ACTIVE, sizes.clip(1)),
         np.cbrt(3 * np.pi * stiffness / (max_rate * sizes.clip(1))),
+        np.arccos(1 - np.clip(anatomy.delay * np.array([0, stretch, DELAYED_DEPTH]), 0, 1)),
     ]
+    cascades = trace.cascades and not anatomy.roughness
+    if not cascades:
+        least.append(ROUGH_WIDTHS if anatomy.roughness else FIRST_ORDER_WIDTHS)
     discharges = not isinstance(kind, CappedIF)
     if discharges:
         held, most = DISCHARGED_WIDTHS
         passing = min(0.75 * SPIKES_PER_PASS * top_speed / max_rate, most)
-        least += [np.full(3, passing), (held, held * (not trace.cascades), 0)]
+        least += [np.full(3, passing), (held, 0, 0)]
     widths = np.max(least, axis=0).clip(max=WIDEST).tolist()
     rates = min(max_rate, HOLDING_RATE), max_rate, max_rate
+    lag = discharges * DISCHARGE_LAG / max_rate
+    if anatomy.irregular:
+        widths, rates, lag = THALAMIC_WIDTHS, (THALAMIC_RATE, *rates[1:]), lag + IRREGULAR_LAG
     holding, shifting, normalising = map(Class, sizes.tolist(), widths, rates)
 
     # A loop's rate is its gain over tau, and its delay limits that.
-    pace = tau / LONGEST_TAU * STEP / (STEP + discharges * DISCHARGE_LAG / max_rate)
-    count_gain, turn_gain, second_count, second_turn = GAINS[trace.cascades]
-    count_gain = min(count_gain * pace, SPIKE_KICK * tau * holding.total_rate)
-    vector_gain = (
-        min(MOST_VECTOR_GAIN, role.vector_ratio * count_gain * holding.depth) * trace.cascades
-    )
+    pace = tau / LONGEST_TAU * STEP / (STEP + lag)
+    count_gain, turn_gain, second_count, second_turn = GAINS[cascades]
+
+    def allowed(gain: float, group: Class) -> float:
+        limits = [gain * pace, SPIKE_KICK * tau * group.total_rate]
+        if anatomy.delay:
+            limits.append(DELAYED_GAIN * tau / (anatomy.delay + STEP))
+        if anatomy.roughness:
+            limits.append(
+                ROUGH_GAIN * np.sqrt(group.size * group.width / np.pi) / anatomy.roughness
+            )
+        return min(limits)
+
+    count_gain, turn_gain = allowed(count_gain, holding), allowed(turn_gain, shifting)
+    vector_gain = min(MOST_VECTOR_GAIN, role.vector_ratio * count_gain * holding.depth) * cascades
     return Tuning(
         top_speed,
         kind,
@@ -144,12 +184,14 @@ def tune(
         normalising,
         int(n_idle),
         count_gain,
-        min(turn_gain * pace, SPIKE_KICK * tau * shifting.total_rate),
-        second_count,
-        second_turn,
+        turn_gain,
+        min(second_count, SECOND_RATIO * count_gain),
+        min(second_turn, SECOND_RATIO * turn_gain),
         vector_gain,
         min(NORMALISING_GAIN, vector_gain),
+        BASELINES[anatomy.roughness > 0 or anatomy.irregular],
         MARGINS[trace.cascades],
         # A chip rounds each gain's weights differently, which would pin the bump.
         RATE_SPREAD * trace.cascades,
+        anatomy.heterogeneity,
     )

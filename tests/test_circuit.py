@@ -1,0 +1,197 @@
+"""Networks as cells and synapses: tables, weights, perturbation, and anatomy."""
+
+from functools import partial
+from itertools import product
+
+import nengo
+import numpy as np
+import pytest
+from helpers import integrate, simulate, turns
+
+import ssp_nengo as ssp
+from ssp_nengo import networks
+from ssp_nengo.analysis import interval_cv, rms
+from ssp_nengo.motifs.anatomy.synapses import Delay, handed_on
+from ssp_nengo.motifs.pathways import pathways, through
+from ssp_nengo.networks import HeadDirection
+
+ANGLES = ssp.CyclicSSPSpace(1, 21, seed=0)
+PLANE = ssp.HexagonalSSPSpace(2, 19, bounds=[(-1, 1)] * 2, seed=0)
+
+
+def opened(make, seed=0):
+    with nengo.Network(seed=seed):
+        return ssp.Circuit(make())
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        partial(networks.Population, ANGLES, 200),
+        partial(networks.Bind, PLANE, 800),
+        partial(networks.Encode, PLANE),
+        partial(networks.Decode, ANGLES),
+        partial(networks.Cleanup, ANGLES),
+        partial(networks.Memory, ANGLES),
+        partial(networks.Pose, PLANE, ssp.CyclicSSPSpace(1, 19, seed=0), 2000),
+        partial(networks.BayesianCompass, ANGLES, 4000),
+        partial(networks.ThalamicCells, ANGLES),
+        partial(HeadDirection, ANGLES, 600, learning_rule_type=nengo.PES()),
+    ],
+)
+def test_any_network_opens(make):
+    circuit = opened(make)
+    cells, n = circuit.cells, circuit.network.n_neurons
+    assert circuit.weights().shape == (n, n) and len(cells) == n
+    assert cells["kind"].notna().all() and cells["peak_rate"].between(0, 401).all()
+
+
+def test_a_network_made_from_the_matrices_behaves_alike():
+    def written():
+        compass = HeadDirection(ANGLES, 300)
+        for seed, ensemble in enumerate(compass.all_ensembles):
+            ensemble.seed = seed
+        return compass
+
+    def from_matrices():
+        compass = written()
+        circuit, paths = ssp.Circuit(compass), pathways(compass)
+        for first in {first for path in paths for first, _, _ in path.routes}:
+            first.transform = 0 * first.transform.init
+        with compass:
+            for synapses in circuit.synapses:
+                for (j, pre), (i, post) in product(circuit.cells.groupby("group"), repeat=2):
+                    if (weights := circuit.weights(synapses, post, pre)).any():
+                        source, target = (compass.all_ensembles[k] for k in (j, i))
+                        through(
+                            source.neurons, target.neurons, weights / target.gain[:, None], synapses
+                        )
+        return compass
+
+    inputs = {"velocity": [0, 0, 5, -2], "cue": np.outer([1, 0, 0, 0], ANGLES.encode(2))}
+    ours, theirs = (simulate(make, 0.3, **inputs) for make in (written, from_matrices))
+    np.testing.assert_allclose(theirs[:20], ours[:20], atol=1e-6)
+    assert ANGLES.decode(ours[-1]) == pytest.approx(2.92, abs=0.08)
+    assert ANGLES.distance(*map(ANGLES.decode, (ours[300:], theirs[300:]))).max() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("target", "settings", "loihi"),
+    [(2.1, {}, False), (0.6, {}, False), (-2.8, {"dale": True}, False), (2.1, {}, True)],
+)
+def test_light_moves_the_bump_and_it_stays(target, settings, loihi):
+    def lit():
+        circuit = ssp.Circuit(HeadDirection(ANGLES, 1000, **settings))
+        rows = circuit.cells.query(f"kind == 'heading' and abs(preferred - {target}) < 0.3")
+        circuit.stimulate(rows, start=0.3, stop=0.8)
+        return circuit.network
+
+    heading = ANGLES.decode(simulate(lit, 2.5, loihi=loihi, velocity=[0]))[:, 0]
+    assert abs(heading[290]) < 0.05 and np.abs(heading[1500:] - target).max() < 0.05
+
+
+def test_silenced_cells_are_silent_and_spikes_come_as_a_pynapple_group():
+    with nengo.Network(seed=0) as model:
+        circuit = ssp.Circuit(HeadDirection(ANGLES, 500))
+        rows = circuit.cells.query("kind in ['heading', 'readout'] and abs(preferred) < 0.05")
+        circuit.silence(rows, start=0.2, stop=0.4)
+        circuit.record(rows)
+    with ssp.Simulator(model, progress_bar=False) as sim:
+        sim.run(0.6)
+    group = circuit.spikes(sim)
+    counts = group.count(0.2).values
+    assert list(group.index) == list(rows.index) and set(group["kind"]) == {"heading", "readout"}
+    assert counts[0].min() > 20 and counts[1].max() <= 1 and counts[2].min() > 10
+
+
+def test_dales_law_holds_for_every_synapse():
+    circuit = opened(partial(HeadDirection, ANGLES, 800, dale=True, heterogeneity=0.2, delay=0.002))
+    kinds = circuit.cells["kind"]
+    assert len(kinds) <= 800
+    for synapses in circuit.synapses:
+        weights = circuit.weights(synapses)
+        assert (weights[:, kinds.isin(["heading", "shifter", "normalising", "cue"])] >= 0).all()
+        assert (weights[:, kinds.isin(["interneuron", "sensing", "tonic", "readout"])] <= 0).all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "degrees"),
+    [
+        ({"dale": True}, 2),
+        ({"heterogeneity": 0.2}, 2),
+        ({"delay": 0.005}, 4),
+        ({"connectivity": 0.5}, 12),
+    ],
+)
+def test_it_follows_turns_with_each_anatomy(settings, degrees):
+    make = partial(HeadDirection, ANGLES, **settings)
+    errors = [rms(integrate(make, ANGLES, [2], turns(s, 8), seed=s)[0]) for s in range(2)]
+    assert np.degrees(np.mean(errors)) < degrees
+
+
+def test_each_seed_is_another_animal():
+    first, again, other = (
+        opened(partial(HeadDirection, ANGLES, 300, heterogeneity=0.2), seed).cells
+        for seed in (1, 1, 2)
+    )
+    assert first.equals(again)
+    for column in ("preferred", "peak_rate"):
+        assert not np.allclose(first[column].dropna(), other[column].dropna())
+
+
+def test_thinning_keeps_each_cells_total_and_its_centre(rng):
+    weights, kept = rng.normal(size=(5, 40)), rng.random((5, 40)) < 0.4
+    kept[:, [0, -1]] = True
+    thinned = handed_on(weights, kept)
+    assert not thinned[~kept].any()
+    for moment in (np.ones(40), np.arange(40)):
+        np.testing.assert_allclose(thinned @ moment, weights @ moment)
+
+
+def test_a_delay_is_that_long():
+    with nengo.Network() as model:
+        probe = nengo.Probe(nengo.Node(lambda t: t), synapse=Delay(0.003))
+    with ssp.Simulator(model, progress_bar=False) as sim:
+        sim.run(0.01)
+    assert sim.data[probe][-1] == pytest.approx(0.007)
+
+
+def test_the_thalamic_preset_fires_slowly_and_irregularly_and_holds():
+    with nengo.Network(seed=0) as model:
+        compass = HeadDirection(ANGLES, 4000, preset="thalamic")
+        near = ssp.Circuit(compass).cells.query("kind == 'heading' and abs(preferred) < 0.1")
+        spikes = nengo.Probe(compass.rings[0].ensemble.neurons[near["neuron"].tolist()])
+        output = nengo.Probe(compass.output, synapse=0.05)
+    with ssp.Simulator(model, progress_bar=False) as sim:
+        sim.run(5)
+    counts = sim.data[spikes] > 0
+    assert (near["tau_rc"] == 0.02).all() and 8 < counts.sum(axis=0).mean() / 5 < 20
+    assert np.nanmedian(interval_cv(counts, np.zeros(5000), np.zeros(len(near)))) >= 0.7
+    assert abs(ANGLES.decode(sim.data[output][-1])) < 0.3
+
+
+@pytest.mark.parametrize(
+    ("act", "message"),
+    [
+        (lambda c: c.stimulate(c.cells.query("kind == 'head'"), 0, 1), "the kinds are .*heading"),
+        (lambda c: c.silence([10**6], 0, 1), "numbers from 0 to"),
+        (lambda c: c.silence(c.cells[5:].reset_index(), 0, 1), "rows of this circuit"),
+        (lambda c: c.silence([0], 1, 0.5), "stop must be a time after start"),
+        (lambda c: c.stimulate([0], -1, 1), "start must be zero or"),
+        (lambda c: ssp.Circuit(nengo.networks.EnsembleArray(5, 2)), "one of ssp_nengo.networks"),
+        (lambda c: HeadDirection(ANGLES, delay=5), "from 0 to 0.005"),
+        (lambda c: HeadDirection(ANGLES, 20000, connectivity=0.5), "at most 4000"),
+        (lambda c: HeadDirection(ANGLES, preset="thalamic"), "at least 3000"),
+    ],
+)
+def test_mistakes_name_the_fix(act, message):
+    with nengo.Network(), pytest.raises(ValueError, match=message):
+        act(ssp.Circuit(HeadDirection(ANGLES, 200)))
+
+
+def test_the_heading_command_perturbs():
+    light = {"stimulate": "kind == 'heading' and abs(preferred - 2) < 0.3", "start": 1.5}
+    result = ssp.experiments.heading(seconds=2, neurons=500, **light)
+    assert result.metrics["final_heading_deg"] == pytest.approx(np.degrees(2), abs=3)
+    with pytest.raises(ValueError, match="no query of the columns kind"):
+        ssp.experiments.heading(seconds=1, neurons=500, silence="sort == 'heading'")
