@@ -14,12 +14,14 @@ COLUMNS = (
     "Dimensions",
     "Factors",
     "Spikes",
-    "Its equation in arrays",
     "Plain resonator in arrays",
-    "Spikes over the better",
+    "Spikes over that",
+    "Our equation in arrays",
+    "Spikes over that",
 )
 CASES = (64, 2), (128, 2), (128, 3)
-SECONDS, LOOP = 0.5, 0.015  # for each scene; once round a loop of three synapses
+SECONDS = 0.3  # for each scene
+LOOP = 3 * (factors.LOOP_TAU + 0.001)  # s for one update: three synapses, and a step for each
 N_SEEDS, N_SCENES, ARRAY_SCENES = 4, 10, 100
 GROWTH = 1.6  # of the number of combinations from one size to the next
 
@@ -70,7 +72,7 @@ def in_arrays(d, n_factors, size, seed, adapting):
 
 def capacity(solve, d, n_factors):
     """Where a logistic curve through the share solved, against log combinations, passes 90%."""
-    logs, shares, size = [], [], round((d**2 / 16) ** (1 / n_factors))
+    logs, shares, size = [], [], round((d**2 / 20) ** (1 / n_factors))
     while not shares or shares[-1] > 0.6:
         logs.append(n_factors * np.log(size))
         shares.append(np.mean([solve(d, n_factors, size, seed) for seed in range(N_SEEDS)]))
@@ -85,7 +87,7 @@ def capacity(solve, d, n_factors):
 
 
 def rows():
-    solvers = in_spikes, partial(in_arrays, adapting=True), partial(in_arrays, adapting=False)
+    solvers = in_spikes, partial(in_arrays, adapting=False), partial(in_arrays, adapting=True)
     for case in CASES:
-        ours, *theirs = (capacity(solve, *case) for solve in solvers)
-        yield *case, ours, *theirs, ours / max(theirs)
+        ours, plain, same = (capacity(solve, *case) for solve in solvers)
+        yield *case, ours, plain, ours / plain, same, ours / same

@@ -222,6 +222,13 @@ def test_memory_is_linear_in_neurons_and_the_budget_is_kept(make):
     assert peaks[1] < 4.5 * peaks[0]
 
 
+def test_with_neurons_enough_a_wide_plane_is_tiled_and_the_stronger_peak_wins(rng):
+    space = box(2, 128, 11)
+    strong, weak = (space.encode(points_in(space, rng, 5)) for _ in range(2))
+    got = settled(partial(networks.Cleanup, space, 22000), 0.1, input=0.6 * strong + 0.4 * weak)
+    assert error(got, strong) < 0.2
+
+
 def test_a_long_chain_needs_few_neurons(rng):
     space = box(2, 256, 5)
     x, key = points_in(space, rng, 2), space.encode([1.5, -2])
@@ -244,7 +251,7 @@ def test_a_long_chain_needs_few_neurons(rng):
 def test_axes_are_tiled_together_unless_a_search_is_cheaper_and_sure(ssp_dim, sides, groups):
     bounds = [(0, side) for side in sides]
     space = ssp.RandomSSPSpace(len(sides), ssp_dim, bounds=bounds, seed=0)
-    assert axis_groups(Places.of(space, "a test"), "a test") == groups
+    assert axis_groups(Places.of(space, "a test"), "a test", None) == groups
 
 
 @pytest.mark.parametrize(

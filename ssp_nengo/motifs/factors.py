@@ -31,12 +31,14 @@ from .wiring import FAST, feed, mapped, read
 # A search takes fewer neurons than tiling more places than the first. With k frequencies it is
 # slow past k^2 / 2 places and unreliable past k^2, so cells then tile up to the second.
 MAX_TILE, MAX_SLOW_TILE = 400, 2000
+AMPLE = 40  # neurons for each place; a budget of so many is spent on tiling, which is surer
 FALSE_ALARMS = 0.01  # how often an unrelated vector may pass the default threshold
 HIGHEST_THRESHOLD = 0.85  # cells cannot tell a higher cosine from 1
 # The search cells' thresholds, in standard deviations of a chance match, and their weights. The
 # lowest keeps every guess alive, and the others favour the likely ones.
 SEARCH_LEVELS, SEARCH_VOTES = np.array([-1.0, 0.2, 1.0, 2.0]), np.array([0.5, 1.0, 2.0, 2.0])
-ADAPTATION, ADAPTATION_TAU = 0.8, 0.05  # without it, the search sticks at false or stale answers
+ADAPTATION, ADAPTATION_TAU = 0.8, 0.03  # without it, the search sticks at false or stale answers
+LOOP_TAU = 0.002  # s; each synapse of the search, which is as quick as they are
 LOCK = 2.5  # the winner's weight in an estimate, against 1 for all the guesses together
 # Default neurons for each place or symbol, and for each phasor; and the least for a whole stage.
 PER_PLACE, PER_GUESS, PER_PHASOR, PER_PRODUCT = 26, 8, 8, 36
@@ -64,10 +66,12 @@ def threshold_for(
     return float(min(level, HIGHEST_THRESHOLD))
 
 
-def axis_groups(places: Places, purpose: str) -> list[list[int]]:
+def axis_groups(places: Places, purpose: str, n_neurons: int | None) -> list[list[int]]:
     """The axes of each factor of a point: all in one, unless a search is cheaper and reliable."""
     n_places, capacity = places.n_places, len(places.frequencies) ** 2
-    groups = places.groups(MAX_SLOW_TILE if 2 * n_places > capacity else MAX_TILE)
+    most = MAX_SLOW_TILE if 2 * n_places > capacity else MAX_TILE
+    afforded = 0 if n_neurons is None else checks.whole("n_neurons", n_neurons) // AMPLE
+    groups = places.groups(max(most, afforded))
     if len(groups) > 1 and n_places > capacity:
         raise ValueError(
             f"the space has {n_places:,} kernel-sized places, and with its frequencies {purpose} "
@@ -151,15 +155,18 @@ class Factors:
         n_factors, size = len(self._codes), phasors.size_out
         guesses = [nengo.Node(size_in=size, label="guesses") for _ in self._codes]
         part = compressor(self._sizes["estimate"], self._max_rate, neuron_type())
-        estimates = [compressed(each, np.eye(size), part, "estimate").output for each in guesses]
+        estimates = [
+            compressed(each, np.eye(size), part, "estimate", LOOP_TAU).output for each in guesses
+        ]
         part = multiplier(self._sizes["product"], self._max_rate, neuron_type())
         unbound: dict[tuple[int, ...], nengo.Node] = {(): phasors}
         for done in _unbindings(n_factors):
-            unbound[done] = multiplied(unbound[done[:-1]], estimates[done[-1]], part, True).output
+            layer = multiplied(unbound[done[:-1]], estimates[done[-1]], part, True, LOOP_TAU)
+            unbound[done] = layer.output
         evidence = [unbound[_others(factor, n_factors)] for factor in range(n_factors)]
         for code, winner, heard, guess in zip(self._codes, self.winners, evidence, guesses):
             self._add_search_cells(code, heard, guess)
-            read(winner.ensemble, LOCK * winner.unit_decoders(code.patterns), guess, FAST)
+            read(winner.ensemble, LOCK * winner.unit_decoders(code.patterns), guess, LOOP_TAU)
         return evidence
 
     def _add_search_cells(self, code: Code, evidence: nengo.Node, guesses: nengo.Node) -> None:
@@ -182,7 +189,7 @@ class Factors:
         feed(self.length, ensemble, slice(-1, None))
         votes = SEARCH_VOTES[sheets.sheet, None] * patterns
         typical = np.median(np.abs((cells.rates(x) @ votes).view(complex)))
-        read(ensemble, votes.T / typical, guesses, FAST)
+        read(ensemble, votes.T / typical, guesses, LOOP_TAU)
 
 
 def spell(

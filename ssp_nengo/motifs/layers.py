@@ -30,7 +30,7 @@ class Layer:
     ensembles : list of nengo.Ensemble
     """
 
-    def __init__(self, part: Part, count: int, kind: str) -> None:
+    def __init__(self, part: Part, count: int, kind: str, synapse: float) -> None:
         cells, width = part.cells, part.samples.shape[1]
         self.input = nengo.Node(size_in=count * width, label=f"{kind} in")
         self.output = nengo.Node(size_in=2 * count, label=f"{kind} out")
@@ -44,7 +44,7 @@ class Layer:
             ensemble = copies.labelled(kind=kind).ensemble(samples, f"{kind} {start}")
             feed(self.input[start * width : (start + n) * width], ensemble)
             decoders = np.kron(np.eye(n), part.decoders[:2])
-            read(ensemble, decoders, self.output[2 * start : 2 * (start + n)], FAST)
+            read(ensemble, decoders, self.output[2 * start : 2 * (start + n)], synapse)
             self.ensembles.append(ensemble)
 
     def mean_length(self) -> nengo.Node:
@@ -61,16 +61,20 @@ class Layer:
         nengo.Connection(self.mean_length(), target[-1], synapse=None)
 
 
-def compressed(source: nengo.Node, analysis: np.ndarray, part: Part, kind: str) -> Layer:
+def compressed(
+    source: nengo.Node, analysis: np.ndarray, part: Part, kind: str, synapse: float = FAST
+) -> Layer:
     """A layer of `compressor` parts for the coefficients ``analysis @ source``."""
-    layer = Layer(part, len(analysis) // 2, kind)
+    layer = Layer(part, len(analysis) // 2, kind, synapse)
     nengo.Connection(source, layer.input, transform=analysis / RADIUS, synapse=None)
     return layer
 
 
-def multiplied(a: nengo.Node, b: nengo.Node, part: Part, invert_b: bool = False) -> Layer:
+def multiplied(
+    a: nengo.Node, b: nengo.Node, part: Part, invert_b: bool = False, synapse: float = FAST
+) -> Layer:
     """A layer of parts that multiply two nodes' phasors."""
-    layer = Layer(part, a.size_out // 2, "product")
+    layer = Layer(part, a.size_out // 2, "product", synapse)
     places = np.arange(layer.input.size_in).reshape(-1, 2, 2)
     if invert_b:
         b = mapped(b, np.diag(np.resize([1.0, -1.0], b.size_out)), "inverse")

@@ -29,14 +29,16 @@ class Cleanup(SSPNetwork):
     Place cells compete by lateral inhibition until one peak is left, and a last layer restores
     each Fourier coefficient to unit length. It follows a changing input, and does not latch.
     Cells tile up to 400 kernel-sized places. A wider space is searched by a `Resonator`'s loop with
-    a factor for each axis, so that the cells grow with the sum of the axes' lengths.
+    a factor for each axis, so that the cells grow with the sum of the axes' lengths. That loop
+    takes longer, and may settle on a lesser peak that is also above the threshold.
 
     Parameters
     ----------
     space : SSPSpace
         Cyclic or bounded.
     n_neurons : int, optional
-        By default, about 26 for each place and 12 for each dimension of the SSP.
+        By default, about 26 for each place and 12 for each dimension of the SSP; for a search,
+        about 70 for each dimension. With 40 for each place, cells tile a space however wide.
     threshold : float, optional
         The cosine to the nearest SSP below which the input counts as empty. By default it is what
         a random vector, or the SSP of a far point, reaches once in 100 times: `SSPSpace.chance`.
@@ -77,7 +79,7 @@ class Cleanup(SSPNetwork):
     ) -> None:
         super().__init__(space, label, **kwargs)
         places, spectrum, k = Places.of(space, "Cleanup"), space.spectrum, len(space.spectrum)
-        codes = [places.along(axes) for axes in factors.axis_groups(places, "Cleanup")]
+        codes = [places.along(axes) for axes in factors.axis_groups(places, "Cleanup", n_neurons)]
         needs = factors.stages(codes, space.ssp_dim, k)
         if tiled := len(codes) == 1:
             needs["output"] = Need(k, 4, max(PER_PHASOR, FEWEST_OUTPUT // k))

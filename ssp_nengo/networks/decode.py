@@ -84,7 +84,7 @@ class Decode(SSPNetwork):
     ) -> None:
         super().__init__(space, label, **kwargs)
         places, spectrum = Places.of(space, "Decode"), space.spectrum
-        groups = factors.axis_groups(places, "Decode")
+        groups = factors.axis_groups(places, "Decode", n_neurons)
         codes = [places.along(axes) for axes in groups]
         needs = factors.stages(codes, space.ssp_dim, len(spectrum))
         if len(codes) == 1:
