@@ -419,3 +419,13 @@ def test_a_model_runs_with_no_home_folder(tmp_path, monkeypatch):
     with ssp.Simulator(model := learner(RULES[0]), progress_bar=False) as sim:
         sim.run(0.05)
     assert sim.data[model.probes[-1]].any()
+
+
+@pytest.mark.parametrize("dimensions", [2, 11])
+def test_a_huge_ensemble_is_decoded_in_parts(dimensions, monkeypatch):
+    monkeypatch.setattr("ssp_nengo.simulator.lowering.SPAN", 70)
+    with nengo.Network(seed=0) as model:
+        nengo.Probe(nengo.Ensemble(200, dimensions, n_eval_points=100))
+    (ours,), (theirs,) = (run(kind, model) for kind in BOTH)
+    assert theirs.any()
+    np.testing.assert_allclose(ours, theirs, atol=1e-12)

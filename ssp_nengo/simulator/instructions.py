@@ -59,6 +59,7 @@ class Line(NamedTuple):
     strides: tuple[int, ...] = ()
     cost: float = 1  #: for each element, in units of one addition of vectors
     unread: bool = False  #: whether only a look at the simulator's signals would find its result
+    beside: bool = False  #: whether it may run in the same level as its operator's line before
 
     def part(self, start: int, stop: int) -> "Line":
         """The line for some of the elements."""

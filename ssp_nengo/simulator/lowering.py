@@ -18,10 +18,11 @@ from nengo.utils.graphs import toposort
 
 from . import learning, neuron_types, operators
 from .instructions import LANES, Code, Line, Op, constants, elementwise
-from .memory import Columns, padded
+from .memory import At, Columns, Scratch, padded
 
 Graph = dict[Operator, list[Operator]]  # each operator, and those that must follow it
 
+SPAN = 8192  # columns of a wide matrix in one line, so that threads can share a huge ensemble's
 SPIKE_SHARE = 0.2  # of neurons that are taken to fire in a step, to guess what their weights cost
 
 
@@ -77,8 +78,8 @@ def _start_from(bias: ops.Copy, users: list[Operator], graph: Graph, code: dict)
             and op in code
             and code[op][0].op != Op.LEARN
         ):
-            y, _, *rest = code[op][0].operands
-            code[bias], code[op] = [], [code[op][0]._replace(operands=(y, bias.src, *rest))]
+            y, _, *rest = code[op][-1].operands
+            code[bias], code[op][-1] = [], code[op][-1]._replace(operands=(y, bias.src, *rest))
             graph[op] += [other for other in adders if other is not op]
             return
 
@@ -140,11 +141,25 @@ def _dot(op: ops.DotInc, alone: bool, of_spikes: bool) -> Code | None:
     if not alone or (not of_spikes and n <= min(2 * LANES, n_x / 4)):
         return [Line(Op.ROWS, n, (op.Y, op.Y, op.A, op.X, n_x, 0), (1, 1, n_x), n_x + 20)]
     matrix = Columns(op.A, n if n <= LANES // 2 else padded(n))
-    operands = op.Y, op.Y, matrix, op.X, n_x, matrix.height
-    live = n_x * (SPIKE_SHARE if of_spikes else 1)
-    if n <= 2 * LANES:
-        return [Line(Op.WIDE, n, operands, (1, 1, 1), (live * padded(n) + n_x) / n)]
-    return [Line(Op.TALL, n, operands, (1, 1, 1), live + 1)]
+    share = SPIKE_SHARE if of_spikes else 1
+    if n > 2 * LANES:
+        operands = op.Y, op.Y, matrix, op.X, n_x, matrix.height
+        return [Line(Op.TALL, n, operands, (1, 1, 1), n_x * share + 1)]
+
+    def wide(y: Any, start: Any, a: Any, x: Any, width: int, height: int) -> Line:
+        cost = width * (share * padded(n) + 1) / n
+        return Line(Op.WIDE, n, (y, start, a, x, width, height), (1, 1, 1), cost)
+
+    if n_x <= SPAN:
+        return [wide(op.Y, op.Y, matrix, op.X, n_x, matrix.height)]
+    starts, zeros = range(0, n_x, SPAN), np.zeros(padded(n))
+    sums, code = Scratch(len(starts), padded(n)), []
+    for k, j in enumerate(starts):
+        part = At(matrix, j * matrix.height) if j else matrix, At(op.X, j), min(SPAN, n_x - j)
+        code.append(
+            wide(At(sums, k * padded(n)), zeros, *part, matrix.height)._replace(beside=k > 0)
+        )
+    return [*code, wide(op.Y, op.Y, sums, np.ones(len(starts)), len(starts), padded(n))]
 
 
 def _gives_spikes(op: Operator) -> bool:

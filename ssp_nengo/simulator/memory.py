@@ -1,7 +1,7 @@
 """One block of memory that the compiled loop and Nengo's own operators share."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from nengo.builder import Signal
@@ -25,6 +25,13 @@ class Columns:
     def __init__(self, signal: Signal, height: int) -> None:
         self.signal, self.height = signal, height
         self.size = self.height * signal.shape[1]
+
+
+class At(NamedTuple):
+    """The place `offset` floats into another operand."""
+
+    operand: Any
+    offset: int
 
 
 def padded(size: int) -> int:
@@ -51,6 +58,8 @@ class Memory:
         """Where an operand starts. A whole number stands for itself."""
         if isinstance(operand, int):
             return operand
+        if isinstance(operand, At):
+            return self.address(operand.operand) + operand.offset
         if isinstance(operand, np.ndarray):
             key = operand.tobytes()
             if key not in self._constants:

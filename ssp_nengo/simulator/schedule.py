@@ -14,7 +14,7 @@ from nengo.utils.graphs import toposort
 
 from .instructions import LANES, Code, Line
 from .lowering import Graph
-from .memory import Memory
+from .memory import At, Memory
 
 
 def arrange(
@@ -29,13 +29,15 @@ def arrange(
         stage, level = earliest[op]
         if stage % 2 != (op not in code):
             earliest[op] = stage, level = stage + 1, 0
+        n_levels = sum(not line.beside for line in code[op]) if op in code else 1
         for later in graph[op]:
-            earliest[later] = max(earliest[later], (stage, level + len(code.get(op, [op]))))
+            earliest[later] = max(earliest[later], (stage, level + n_levels))
     n_stages = max(stage for stage, _ in earliest.values()) + 1
     stages: list[dict[int, list]] = [defaultdict(list) for _ in range(n_stages | 1)]
     for op in graph:
-        stage, first = earliest[op]
-        for level, work in enumerate(code.get(op, [op]), first):
+        stage, level = earliest[op]
+        for work in code.get(op, [op]):
+            level += not getattr(work, "beside", False)
             stages[stage][level].append(work)
     ordered = [[stage[level] for level in sorted(stage)] for stage in stages]
     return ordered[::2], ordered[1::2]
@@ -48,13 +50,17 @@ def lay_out(levels: Iterable[Code], memory: Memory) -> None:
         for line in level:
             fixed = line.operands[len(line.strides) :]
             alike = tuple(x.tobytes() if isinstance(x, np.ndarray) else x for x in fixed)
-            if line.strides and not any(isinstance(x, Signal) and x.size > 1 for x in fixed):
+            if line.strides and not any(map(_is_vector, fixed)):
                 groups[line.op, number, line.unread, alike].append(line)
     for key in sorted(groups, key=lambda key: -key[0]):
         lines = groups[key]
         for role in range(len(lines[0].strides) if len(lines) > 1 else 0):
             vectors = (line.operands[role] for line in lines)
             memory.pack(vector for vector in vectors if not isinstance(vector, np.ndarray))
+
+
+def _is_vector(operand: object) -> bool:
+    return isinstance(operand, At) or (isinstance(operand, Signal) and operand.size > 1)
 
 
 def joined(level: Code, memory: Memory) -> Code:
