@@ -1,12 +1,13 @@
 """Whole models on one chip."""
 
 import re
+from functools import partial
 
 import nengo
 import numpy as np
 import pytest
 from chains import chain
-from helpers import error
+from helpers import error, settled
 from nengo.exceptions import BuildError
 
 import ssp_nengo as ssp
@@ -26,6 +27,15 @@ def test_the_default_chain_works_on_one_chip():
         sim.run(0.5)
     assert sim.usage().cores <= 128 and not sim.usage().added_neurons and sim.precompute
     assert error(sim.data[probe][None, 400:], x) < 0.15
+
+
+def test_a_resonator_works_on_the_chip(rng):
+    plane = ssp.RandomSSPSpace(2, 64, bounds=[(-2, 2)] * 2, seed=0)
+    symbols = ssp.make_unitary(rng.normal(size=(5, 64)))
+    scenes = ssp.bind(symbols[[3, 1]], plane.encode([[1, 1], [-1, 0.5]]))
+    make = partial(networks.Resonator, plane, symbols)
+    got = settled(make, 0.3, loihi=True, output="what", input=scenes)
+    assert error(got, symbols[[3, 1]]) < 0.2
 
 
 def bind_into(make, n_bind=None, n_other=None):

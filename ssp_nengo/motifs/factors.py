@@ -26,6 +26,7 @@ from .codes import Code, Places, coefficients, with_constant
 from .competition import LEVELS, LINEAR_LEVELS, STRONGEST, Competition
 from .layers import bound, compressed, compressor, multiplied, multiplier
 from .sheets import Sheets
+from .substrate import substrate
 from .wiring import FAST, feed, mapped, read
 
 # A search takes fewer neurons than tiling more places than the first. With k frequencies it is
@@ -184,7 +185,8 @@ class Factors:
         )
         adapted = nengo.Node(size_in=len(weights), label="adapted")
         nengo.Connection(evidence, adapted, synapse=None)
-        nengo.Connection(evidence, adapted, transform=-ADAPTATION, synapse=ADAPTATION_TAU)
+        if substrate().trace.cascades:  # with one synapse for each ensemble, cells cannot adapt
+            nengo.Connection(evidence, adapted, transform=-ADAPTATION, synapse=ADAPTATION_TAU)
         feed(adapted, ensemble, slice(-1))
         feed(self.length, ensemble, slice(-1, None))
         votes = SEARCH_VOTES[sheets.sheet, None] * patterns
