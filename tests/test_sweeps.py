@@ -54,7 +54,7 @@ def test_a_sweep_passes_on_notes_and_plots_a_none(tmp_path):
     path.write_text("time,hd (deg)\n" + "".join(f"{k / 10},180\n" for k in range(6)))
     grid = {"recording": [path], "cue_every": [0.3, None], "seconds": [1], "neurons": [500]}
     result = sweep("heading", grid, seeds=2, workers=1)
-    assert "in 4 of 4 runs: the recording ends after 0.50 s, so the run does too" in result.notes
+    assert "in 4 of 4 runs: used 0.50 s of the recording's 0.50 s (100%)" in result.notes
     ticks = ssp.views.figure(result).axes[0].get_xticklabels()
     assert [tick.get_text() for tick in ticks] == ["0.3", "none"]
 
@@ -87,6 +87,7 @@ def test_a_failing_run_is_reported_and_stays_text(tmp_path):
     ].notna().tolist() == [False, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blow", ["interrupt", "kill parent", "kill workers"])
 def test_no_finished_run_is_lost(tmp_path, blow):
     command = [*COMMAND, "--workers", "2", "--out", tmp_path]
