@@ -1,7 +1,7 @@
 """Where an experiment's motion comes from."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ..recordings import Path2D, Turns
 
@@ -26,4 +26,4 @@ def motion(
         return generate(usual_seconds if seconds is None else seconds)
     if seconds is not None:
         raise ValueError("`seconds` cannot cut motion that is already made; pass it to the reader")
-    return recording
+    return cast(Motion, recording)

@@ -110,7 +110,7 @@ def survival(
         "sources": _sources(runs.query("study == 'stages'")),
         "law": law_table,
     }
-    settings = {"full": full, "seeds": seeds, "seed": seed, "seconds": seconds}
+    settings: dict[str, Any] = {"full": full, "seeds": seeds, "seed": seed, "seconds": seconds}
     settings |= {"ssp_dim": SSP_DIM, "neurons": NEURONS, "marginal": MARGINAL, "lost": LOST}
     return Result(plain(metrics), _examples(seed), notes, tables, "survival", settings)
 
@@ -158,7 +158,7 @@ def _sources(runs: pd.DataFrame) -> pd.DataFrame:
 
 def _examples(seed: int) -> dict[str, np.ndarray]:
     """One moment of each kernel after binding, in spikes and on the emulator."""
-    trace = {}
+    trace: dict[str, np.ndarray] = {}
     for kernel, stage in product(KERNELS, ("spiking", "loihi")):
         curve = kernel_trial(kernel=kernel, stage=stage, task="bind", seed=seed).trace
         trace |= {
