@@ -23,6 +23,7 @@ GROUPS = (
     "stages",
     "densities",
     "beliefs",
+    "maps",
 )
 
 

@@ -95,6 +95,16 @@ def test_numbered_landmarks_correct_a_pose():
     assert ROOM.distance(ROOM.decode(where[-3:]), places).max() < 0.15
 
 
+def test_it_works_where_the_config_names_other_neurons():
+    def make():
+        nengo.Network.context[-1].config[nengo.Ensemble].neuron_type = nengo.LIF()
+        return semantic(4)
+
+    items, places = pointers(4), 4 * scatter(4, 2) - 2
+    where, _, _ = play(make, tour(items, places, 1) + [(ASK, {"query": item}) for item in items])
+    assert ROOM.distance(ROOM.decode(where[4:]), places).max() < 0.2
+
+
 def test_asking_while_a_landmark_is_being_learned_spoils_neither():
     items, places = pointers(7), 4 * scatter(7, 2) - 2
     scenes = tour(items[:1], places[:1], 1)
@@ -142,6 +152,9 @@ A, B = pointers(2)
         ([{"landmark": A, "offset": [3, 2]}], r"LandmarkMap.offset.*1.2.*raise view_range"),
         ([{"landmark": A + B}], r"LandmarkMap.landmark.*length is 1.[345].*raise in_view"),
         ([{"landmark": 0.6 * A}], r"length is 0.6.*unit length"),
+        ([{"query": 0.5 * A}], r"LandmarkMap.query.*length is 0.(5|49).*normalise"),
+        ([{"region": ROOM.encode_box([-1, -1], [2, 2])}], r"LandmarkMap.region.*with `box`"),
+        ([{"region": ssp.normalize(ROOM.encode_box([-2, -2], [2, 2]))}], "with `box`"),
         ([{"landmark": A}, {"landmark": ssp.normalize(A + B)}], "too alike"),
         ([{"landmark": item} for item in pointers(14)], "full; raise n_landmarks from 2"),
     ],

@@ -4,6 +4,7 @@ import nengo
 import numpy as np
 
 from .relay import N_SWITCH, Switch, copies
+from .ring.planning import plan
 from .ring.ring import Ring
 from .ring.tuning import ALONE
 from .wiring import FAST, inhibit, read
@@ -27,7 +28,7 @@ def take_turns(relays: list[list[nengo.Ensemble]], max_rate: float) -> None:
     if len(relays) == 1:
         return
     sector = 2 * np.pi / len(relays)
-    clock = Ring(N_CLOCK * copies(max_rate), 2 * sector / LOOK, max_rate, ALONE, "clock")
+    clock = Ring(plan(N_CLOCK * copies(max_rate), 2 * sector / LOOK, max_rate, ALONE), "clock")
     clock.turn_by(nengo.Node(0.5, label="pace"))
     phase = nengo.Node(size_in=2, label="phase")
     read(clock.ensemble, clock.design.ahead(FAST), phase, FAST)

@@ -46,7 +46,7 @@ class Engrams:
 
     It works as adaptive resonance does (Carpenter and Grossberg, 1987). Engram cells are free at
     first, and hear only a *search* signal :math:`s`. While a pointer :math:`p` is shown and no cell
-    knows it, :math:`s` rises until a dozen fire. Their encoders follow Voja's rule,
+    knows it, :math:`s` rises until enough fire. Their encoders follow Voja's rule,
 
     .. math:: \dot e_j = \eta\, a_j \left( [p,\ h v,\ s] - e_j \right)
 
@@ -110,12 +110,8 @@ class Engrams:
         recruiting = nengo.Connection(heard, self.cells, synapse=None, learning_rule_type=rule)
 
         self._count = nengo.Node(size_in=1, label="cells firing")
-        read(
-            self.cells,
-            np.full((1, self.cells.n_neurons), 1 / max_rate / self._copies),
-            self._count,
-            FAST / 2,
-        )
+        each = np.full((1, self.cells.n_neurons), 1 / max_rate / self._copies)
+        read(self.cells, each, self._count, FAST / 2)
         unit = mapped(pointer, pointer_scale * np.eye(d), "unit pointer")
         changing = self._sensing(_blend(unit, -1, CHANGE), "changing").output
         self.wait = nengo.Node(size_in=1, label="wait")
@@ -135,7 +131,7 @@ class Engrams:
         directions *= np.sqrt(d) / np.linalg.norm(directions, axis=1, keepdims=True)
         encoders = np.hstack([SPREAD * directions, np.zeros((n, width - d)), np.ones((n, 1))])
         low, high = MATCH
-        kind = substrate().integrate_and_fire(self._max_rate)
+        kind = substrate().saturating(self._max_rate)
         cells = Cells.tuned(encoders, low / high, self._max_rate, kind)
         cells = Cells(encoders, cells.gain / high, cells.bias, kind).labelled(kind="engram")
         return cells.ensemble(encoders[: 2 * USUAL], "engram cells")

@@ -53,7 +53,7 @@ class Switch:
     def __init__(
         self, low: float, high: float, max_rate: float, label: str, synapse: float = FAST
     ) -> None:
-        kind, n = substrate().integrate_and_fire(max_rate), N_SWITCH * copies(max_rate)
+        kind, n = substrate().saturating(max_rate), N_SWITCH * copies(max_rate)
         encoders = np.full((n, 1), 1 / (high - low))
         cells = Cells.tuned(encoders, 0, max_rate, kind)
         cells = Cells(encoders, cells.gain, cells.bias - cells.weights[:, 0] * low, kind)

@@ -30,6 +30,7 @@ PULL = 8.0  # 1/s, at which a mismatch corrects the position; a faster loop woul
 TURN = 1.5  # the heading's rate over that one: how much of a mismatch is blamed on it
 SHORTEST, LONGEST = 0.8, 1.25  # lengths of a pointer
 SLOWEST = 100.0  # Hz; at 50, most landmarks are missed
+FAINTEST_REGION = 0.2  # the length above the noise of an idle ensemble
 LEEWAY = 1.1  # of the view range, for noise
 LOST, LOST_TIME = 0.4, 1.0  # a similarity too low to pull by, and the s of none that are allowed
 BOX_RAMP, BOX_SAMPLES, BOX_RIDGE = 2.2, 4000, 0.01  # the ramp is in kernel widths
@@ -345,6 +346,29 @@ class LandmarkMap(SSPNetwork):
             remedy=f"show one pointer of unit length, or none, in each of in_view={self._n_slots} "
             "slots; for more landmarks at once, raise in_view",
         )
+        for port, what, measure, low, remedy in (
+            (self.query, "length", partial(_oddest_length, 1), SHORTEST, "normalise each pointer"),
+            (self.region, "peak similarity", partial(_peak, self.space), 0.5, "make it with `box`"),
+        ):
+            limit(
+                port,
+                what,
+                measure=measure,
+                low=low,
+                seconds=0.1,
+                synapse=0.02,
+                remedy=remedy,
+                every=0.05,
+            )
+
+
+def _peak(space: SSPSpace, regions: np.ndarray) -> np.ndarray:
+    """Each region's highest similarity to a place; without bounds to search, the most it can be."""
+    peaks = np.linalg.norm(regions, axis=1)
+    asked = peaks > FAINTEST_REGION
+    if asked.any() and space.bounds is not None:
+        peaks[asked] *= space.match(regions[asked], threshold=0)[1]
+    return np.where(asked, peaks, np.nan)
 
 
 def _lengths(n_slots: int, samples: np.ndarray) -> np.ndarray:
