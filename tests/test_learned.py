@@ -136,6 +136,31 @@ def test_a_new_process_goes_on_from_a_learned_bias(tmp_path):
         navigate(mode="map", seconds=1, learned=kept)
 
 
+def test_a_learned_gain_suits_another_top_speed():
+    def turned(max_speed, seconds, cued, learned=None):
+        """The angle after turning at 3 sin(2 t) rad/s, sensed a fifth low, and what was learned."""
+        with nengo.Network(seed=0) as model:
+            compass = HeadDirection(ANGLES, 1000, max_speed, learning_rule_type=nengo.PES(1e-3))
+            nengo.Connection(
+                nengo.Node(lambda t: 2.4 * np.sin(2 * t)), compass.velocity, synapse=None
+            )
+            if cued:
+                nengo.Connection(
+                    nengo.Node(lambda t: ANGLES.encode(3 * np.sin(t) ** 2)), compass.cue
+                )
+            probe = nengo.Probe(compass.output, synapse=0.005)
+        with ssp.Simulator(model, progress_bar=False) as sim:
+            if learned:
+                learned.give(sim, compass)
+            sim.run(seconds)
+            return ANGLES.decode(sim.data[probe][-1])[0], ssp.Learned.take(sim, compass)
+
+    (_, learned), truth = turned(4, 20, cued=True), 3 * np.sin(1.2) ** 2
+    assert turned(4, 1.2, cued=False)[0] == pytest.approx(0.8 * truth, abs=0.05)
+    for max_speed in (4, 6):
+        assert turned(max_speed, 1.2, False, learned)[0] == pytest.approx(truth, abs=0.1)
+
+
 def test_a_map_serves_another_walk(tmp_path):
     settings = {"mode": "map", "n_landmarks": 6, "neurons": 13000}
     first = navigate(generate_path(12, 0), **settings)
