@@ -11,6 +11,8 @@ SCORED = ("accuracy", "stresses", "lesion", "loihi")  # these share docs/results
 GROUPS = (
     *SCORED,
     "defaults",
+    "ring",
+    "anatomy",
     "places",
     "resonator",
     "simulator",

@@ -30,7 +30,7 @@ with nengo.Network(seed=0) as model:
     nengo.Connection(turning, compass.velocity, synapse=None)
     output = nengo.Probe(compass.output, synapse=BIN / 2, sample_every=BIN)
     circuit = ssp.Circuit(compass)
-    circuit.record(circuit.cells.query("kind == 'heading'")[::8])
+    circuit.record(circuit.cells.query("kind == 'heading'")[::5])
 stress.apply(compass)
 with ssp.Simulator(model, progress_bar=False) as sim:
     sim.run(TURNING + RESTING)
@@ -39,9 +39,9 @@ heading = angles.decode(sim.data[output])[:, 0]
 counts = np.sqrt(circuit.spikes(sim).count(BIN).values[: len(heading)])
 moving = np.arange(len(counts)) < TURNING / BIN
 # Isomap: distances along the graph of near states, laid out in a plane by classical scaling.
-shown = moving | (np.arange(len(counts)) % 50 == 0)
-apart = squareform(pdist(counts[shown]))
-along = shortest_path(apart * (apart < np.quantile(apart, 0.2)), directed=False) ** 2
+shown = moving | (np.arange(len(counts)) % 100 == 0)
+apart = squareform(pdist(counts[shown], "cosine"))
+along = shortest_path(apart * (apart < np.quantile(apart, 0.1)), directed=False) ** 2
 along -= along.mean(axis=0)
 sizes, axes = np.linalg.eigh((along.mean(axis=1, keepdims=True) - along) / 2)
 plane = axes[:, -2:] * np.sqrt(sizes[-2:])

@@ -3,13 +3,14 @@
 After Kim, Rouault, Druckmann and Jayaraman (2017), Ring attractor dynamics in the Drosophila
 central brain, Science 356:849.
 
-Agrees: there is only ever one bump, so lighting a patch of heading cells puts the old one out, and
-the new one stays when the light goes off. Weak light on the bump's flank draws it over through the
-directions in between, and strong light far away makes it jump with nothing in between.
+Agrees: one bump wins, so lighting a patch of heading cells puts the old one out, and the new one
+stays when the light goes off. Weak light on the bump's flank draws it over through the directions
+in between, and strong light far away makes it jump with nothing in between.
 
 Differs: the paper infers local excitation from the jumps, and this ring's weights are a cosine
-over the whole circle. Its feedback also resists a drift, so a jump takes strong light,
-after which gain control keeps the cells silent for a moment.
+over the whole circle. Its feedback also resists a drift: cells on the far flank fire for a while
+against weak light, and a jump takes strong light, after which gain control keeps the cells silent
+for a moment.
 """
 
 import nengo
@@ -18,8 +19,8 @@ from matplotlib.figure import Figure
 
 import ssp_nengo as ssp
 
-CASES = {"flow": (25, 0.0005), "jump": (150, 1.0)}  # degrees away, and the light's strength
-ON, OFF, END = 0.2, 1.2, 1.8
+CASES = {"flow": (30, 0.002), "jump": (150, 1.0)}  # degrees away, and the light's strength
+ON, OFF, END = 0.3, 2.3, 3.0
 angles = ssp.CyclicSSPSpace(1, 21, period=360, seed=0)
 
 figure = Figure(figsize=(9, 3.6), layout="constrained")

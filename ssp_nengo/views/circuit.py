@@ -77,7 +77,7 @@ def thalamus(result: Any) -> Figure:
     for name, colour in zip(sources, (BLUE, GREY)):
         for ax, (column, label) in zip(axes, STATISTICS.items()):
             ax.ecdf(result.tables[f"{name}_cells"][column].dropna(), color=colour, label=name)
-            ax.set(xlabel=label, xlim=(0, None), ylabel="share of cells")
+            ax.set(xlabel=label, ylabel="share of cells")
         pairs = result.trace[f"{name}_pairs"]
         axes[3].plot(*pairs.T, ".", color=colour, ms=3, alpha=0.6)
     axes[3].set(xlabel="offset of preferred headings (°)", ylabel="correlation of the pair")

@@ -32,7 +32,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...spaces.circular import wrap
-from ..cells import MAX_RATE, Cells
+from ..cells import Cells
 from ..tiling import scatter
 from ..trace import COUNT, OWED, PHASOR
 from .tuning import Class, Tuning
@@ -40,10 +40,8 @@ from .tuning import Class, Tuning
 # Cells see x, q and o, and then delta, L q and L o.
 DRIFT, SLOW_COUNT, N_SEEN = slice(4, 6), 6, 8
 
-CUE_RATE = 40.0  # 1/s, at which a unit cue pulls the phase: e^-8 in 0.2 s
 FORCE = 1.25  # f: a full bump of normalising cells outweighs a unit cue
 CURVE = np.linspace(-1.5, 1.5, 91)  # half-widths at which a tuning curve is sampled
-FOREWARNING = 1.5  # kappa; it falls with the rate, as slow cue cells would pass on their noise
 IDLE_LENGTH = 0.6  # a ring that only holds is empty while its phasor is shorter
 
 
@@ -88,8 +86,7 @@ class Design:
         """What a unit cue adds to each cell's input: kappa, for the normalising cells."""
         group = self.tuning.normalising
         drive = group.depth / (1 + (1 + self.tuning.margin) * group.depth)
-        kappa = FOREWARNING * min(1, group.peak_rate / MAX_RATE)
-        return kappa * drive * (self.cells.labels["kind"] == "normalising")
+        return self.tuning.forewarning * drive * (self.cells.labels["kind"] == "normalising")
 
     def ahead(self, seconds: float) -> np.ndarray:
         """Decoders of the phasor as it will be in so many seconds."""
@@ -153,7 +150,7 @@ def design(tuning: Tuning, step: complex = 1) -> Design:
         (cells.labelled(kind="holding"), vector, count, 0, vector, -count, 0)
     ]
     cells, _, vector = normalising
-    pull = -FORCE * CUE_RATE * tuning.tau * vector
+    pull = -FORCE * tuning.cue_rate * tuning.tau * vector
     classes.append((cells.labelled(kind="normalising"), 0, 0, 0, pull, 0, 0))
     if tuning.top_speed:
         for way, sigma in ((1, step), (-1, -np.conj(step))):

@@ -10,7 +10,7 @@ from ..substrate import substrate
 from ..tiling import lattice, phasors
 from ..trace import Trace, senders
 from ..wiring import read
-from .design import CUE_RATE, DRIFT, N_SEEN, Design
+from .design import DRIFT, N_SEEN, Design
 from .tuning import Tuning
 
 PROMPT = 0.002  # s
@@ -50,7 +50,8 @@ class Ring:
 
     def cue_by(self, cells: nengo.Ensemble, decoders: np.ndarray) -> None:
         """Be pulled towards the phasor that `decoders` read from `cells`, the longer the harder."""
-        self._trace.add_to_phasor(cells, CUE_RATE * self.design.tuning.tau * decoders)
+        tuning = self.design.tuning
+        self._trace.add_to_phasor(cells, tuning.cue_rate * tuning.tau * decoders)
         if self._trace.cascades:
             # Told of the cue at once, the normalising cells need not wait for it to stretch x.
             neurons, decoders = senders(cells, decoders)

@@ -35,7 +35,8 @@ GAINS = {True: (90.0, 28.0, 5.0, 8.0), False: (20.0, 40.0, 0.0, 0.0)}
 SECOND_RATIO = 0.7  # the most H / K at which a loop is still well damped
 FIRST_ORDER_WIDTHS = (0.5, 0.5, 0)  # rad; with weaker loops and coarser weights, bumps are wider
 ROUGH_WIDTHS = (1.0, 1.0, 1.0)  # rad; and where weights are rough, so that more of them average
-ROUGH_GAIN = 0.2  # the most K roughness / sqrt(active cells); at twice this, activity is chaotic
+ROUGH_GAINS = (4.0, 40.0, 0.0, 0.0)  # noise in the gain control's weights drags the bump
+CHAOTIC_GAIN = 0.2  # the most K roughness / sqrt(active cells); at twice this, activity is chaotic
 # Shifters just fire at rest, so that the slowest turn moves some spike. Where loops are weak, with
 # rough weights or irregular cells, they fire more, and so respond more evenly.
 BASELINES = {False: 0.08, True: 0.5}
@@ -45,6 +46,8 @@ MOST_VECTOR_GAIN = 14.0
 NORMALISING_GAIN = 2.0  # G_n
 # The normalising cells' margin is four deviations of strong current noise, which a chip lacks.
 MARGINS = {True: 1.2, False: 0.2}
+# The rate in 1/s at which a unit cue pulls, and kappa. Slow cue cells are noisy, so less.
+SLOW_AND_FAST, CUE_RATES, FOREWARNINGS = (50.0, 400.0), (30.0, 40.0), (0.0, 1.5)
 RATE_SPREAD = 0.2  # alike cells would all gain or lose a spike of a pass at one speed
 SPIKE_KICK = 0.3  # the most by which a loop lets one spike change its class's drive
 
@@ -110,6 +113,8 @@ class Tuning:
     normalising_gain: float  #: G_n
     baseline: float
     margin: float
+    cue_rate: float  #: k / tau
+    forewarning: float  #: kappa
     rate_spread: float
     heterogeneity: float = 0.0
     seed: int = 0
@@ -161,7 +166,9 @@ def tune(
 
     # A loop's rate is its gain over tau, and its delay limits that.
     pace = tau / LONGEST_TAU * STEP / (STEP + lag)
-    count_gain, turn_gain, second_count, second_turn = GAINS[cascades]
+    count_gain, turn_gain, second_count, second_turn = (
+        ROUGH_GAINS if anatomy.roughness else GAINS[cascades]
+    )
 
     def allowed(gain: float, group: Class) -> float:
         limits = [gain * pace, SPIKE_KICK * tau * group.total_rate]
@@ -169,7 +176,7 @@ def tune(
             limits.append(DELAYED_GAIN * tau / (anatomy.delay + STEP))
         if anatomy.roughness:
             limits.append(
-                ROUGH_GAIN * np.sqrt(group.size * group.width / np.pi) / anatomy.roughness
+                CHAOTIC_GAIN * np.sqrt(group.size * group.width / np.pi) / anatomy.roughness
             )
         return min(limits)
 
@@ -191,6 +198,8 @@ def tune(
         min(NORMALISING_GAIN, vector_gain),
         BASELINES[anatomy.roughness > 0 or anatomy.irregular],
         MARGINS[trace.cascades],
+        float(np.interp(max_rate, SLOW_AND_FAST, CUE_RATES)),
+        float(np.interp(max_rate, SLOW_AND_FAST, FOREWARNINGS)),
         # A chip rounds each gain's weights differently, which would pin the bump.
         RATE_SPREAD * trace.cascades,
         anatomy.heterogeneity,
