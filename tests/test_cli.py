@@ -124,9 +124,9 @@ def test_stresses_are_options(cli, command):
     def run(options):
         return json.loads(cli(f"{command} --seconds 1 --json {options}").stdout)
 
-    named, spelt = run("--stress poisson --lesion 0.1"), run("--poisson --max-rate 100 --dead 0.1")
+    named, spelt = run("--stress poisson --lesion 0.3"), run("--poisson --max-rate 100 --dead 0.3")
     assert named == spelt
-    assert named["settings"].items() > vars(Stress(poisson=True, max_rate=100, dead=0.1)).items()
+    assert named["settings"].items() > vars(Stress(poisson=True, max_rate=100, dead=0.3)).items()
     error = next(iter(named))
     assert named[error] > 1.5 * run("--stress poisson --no-poisson")[error]
 
