@@ -29,6 +29,15 @@ def test_memory_is_of_unit_length_while_it_loads(angles, loihi):
     assert np.linalg.norm(got.mean(axis=1)) == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.parametrize("n_neurons", [4000, None])
+@pytest.mark.parametrize("seed", range(2))
+def test_memory_keeps_the_weak_and_the_strong_coefficients_of_a_sum(n_neurons, seed):
+    scene = ssp.normalize(np.random.default_rng(seed).normal(size=64))
+    make = partial(networks.Memory, PLANE, n_neurons, holds="unitary")
+    held = settled(make, seed=seed, input=np.outer([1, 0, 0], scene))[-1].mean(axis=0)
+    assert held @ ssp.make_unitary(scene) > 0.92
+
+
 def test_the_same_seed_gives_the_same_spikes_on_both_simulators(angles):
     make = partial(networks.Population, angles, 100)
     rows = angles.encode([[1.0], [2.0]])

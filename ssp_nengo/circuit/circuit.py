@@ -49,6 +49,7 @@ class Circuit:
 
     Examples
     --------
+    >>> import ssp_nengo as ssp
     >>> angles = ssp.CyclicSSPSpace(1, 21, seed=0)
     >>> with nengo.Network(seed=0) as model:
     ...     compass = ssp.networks.HeadDirection(angles, 500)

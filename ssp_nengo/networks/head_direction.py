@@ -101,6 +101,7 @@ class HeadDirection(SSPNetwork):
 
     Examples
     --------
+    >>> import ssp_nengo as ssp
     >>> angles = ssp.CyclicSSPSpace(1, 21, period=360, seed=0)
     >>> with nengo.Network(seed=0) as model:
     ...     compass = HeadDirection(angles, 1000)

@@ -16,7 +16,6 @@ from ..spaces import SSPSpace
 
 NEURONS_PER_FREQUENCY = 150  # the default
 SHUT = 20.0  # drives by which the gate inhibits: more than the largest coefficient gives
-UNITARY_GAIN = 1.5  # a general vector has weak coefficients, which must load in time too
 
 
 class Memory(SSPNetwork):
@@ -53,6 +52,8 @@ class Memory(SSPNetwork):
 
     Examples
     --------
+    >>> import nengo
+    >>> import ssp_nengo as ssp
     >>> angles = ssp.CyclicSSPSpace(1, 21, period=360, seed=0)
     >>> with nengo.Network(seed=0) as model:
     ...     memory = Memory(angles)
@@ -85,15 +86,9 @@ class Memory(SSPNetwork):
             analysis, shares, target = self.coefficients(self.output, holds == "point")
             n_neurons = NEURONS_PER_FREQUENCY * len(shares) if n_neurons is None else n_neurons
             budget(n_neurons, least_for_bank(len(shares)))
-            gain, largest = (1, STRONGEST) if holds == "point" else (UNITARY_GAIN, RADIUS)
+            largest, speeds = STRONGEST if holds == "point" else RADIUS, np.zeros(len(shares))
             self.rings, cues = add_bank(
-                self.input,
-                gain * analysis,
-                gain * largest,
-                target,
-                np.zeros(len(shares)),
-                n_neurons,
-                max_rate,
+                self.input, analysis, largest, target, speeds, n_neurons, max_rate
             )
             inhibit(self.gate, cues, SHUT)
             chance = (2 * len(shares) + 1) / space.ssp_dim

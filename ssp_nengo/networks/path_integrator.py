@@ -60,6 +60,8 @@ class PathIntegrator(SSPNetwork):
 
     Examples
     --------
+    >>> import nengo
+    >>> import ssp_nengo as ssp
     >>> plane = ssp.HexagonalSSPSpace(2, 19, bounds=[(-2, 2)] * 2, seed=0)
     >>> with nengo.Network(seed=0) as model:
     ...     walker = PathIntegrator(plane)

@@ -54,6 +54,7 @@ class Pose(SSPNetwork):
 
     Examples
     --------
+    >>> import ssp_nengo as ssp
     >>> plane = ssp.HexagonalSSPSpace(2, 19, bounds=[(-2, 2)] * 2, seed=0)
     >>> with nengo.Network(seed=0) as model:
     ...     pose = Pose(plane, ssp.CyclicSSPSpace(1, 19, seed=0), 4000)

@@ -9,7 +9,7 @@ from nengo.builder import Signal
 from .instructions import Code, Op, constants, elementwise
 from .machine.neurons import lif_series
 from .memory import Scratch
-from .neurons import CappedIF
+from .neurons import CappedIF, CappedRate
 
 
 def stepping(kind: Any, y: Signal, current: Signal, state: dict, dt: float) -> Code | None:
@@ -63,6 +63,8 @@ def _unadapted(step: Any, kind: Any, y: Signal, x: Any, state: dict, dt: float) 
         return line(Op.LIF_RATE, "", kind.tau_rc, kind.tau_ref, kind.amplitude, cost=6)
     if step is nengo.RectifiedLinear.step:
         return line(Op.RELU, "", np.inf, kind.amplitude, cost=1)
+    if step is CappedRate.step:
+        return line(Op.RELU, "", kind.ceiling, 1, cost=1)
     if step in (nengo.SpikingRectifiedLinear.step, CappedIF.step, nengo.RegularSpiking.step):
         low = -np.inf if step is nengo.RegularSpiking.step else 0
         high = kind.ceiling if step is CappedIF.step else np.inf

@@ -1,4 +1,4 @@
-"""A neuron type that Nengo lacks, and that the compiled loop knows."""
+"""Neuron types that Nengo lacks, and that the compiled loop knows."""
 
 import nengo
 import numpy as np
@@ -27,3 +27,12 @@ class CappedIF(nengo.SpikingRectifiedLinear):
 
     def step(self, dt: float, J: np.ndarray, output: np.ndarray, voltage: np.ndarray) -> None:
         super().step(dt, np.minimum(J, self.ceiling), output, voltage)
+
+
+class CappedRate(CappedIF):
+    """The mean rate of a `CappedIF`, which follows it exactly, without the spikes' noise."""
+
+    spiking = False
+
+    def step(self, dt: float, J: np.ndarray, output: np.ndarray, voltage: np.ndarray) -> None:
+        J.clip(0, self.ceiling, out=output)

@@ -56,6 +56,8 @@ def connectivity(circuit: Any) -> Figure:
 
     Examples
     --------
+    >>> import nengo
+    >>> import ssp_nengo as ssp
     >>> with nengo.Network():
     ...     compass = ssp.networks.HeadDirection(ssp.CyclicSSPSpace(1, 21, seed=0), 200)
     >>> connectivity(ssp.Circuit(compass)).savefig("weights.png")

@@ -11,6 +11,7 @@ from ...analysis import peak_width, rms, side_lobe
 from ...circuit import Stress
 from ...networks import Bind, HeadDirection, Memory, PathIntegrator, Population
 from ...recordings.tracks import DT, n_steps
+from ...simulator.neurons import CappedIF, CappedRate
 from ...spaces import CyclicSSPSpace, HexagonalSSPSpace, RandomSSPSpace, SSPSpace
 from ...spaces.kernels import jinc
 from ..head_direction.compass import HEADROOM
@@ -134,6 +135,8 @@ def _take_rates(network: nengo.Network) -> None:
         kind = ensemble.neuron_type
         if isinstance(kind, nengo.LIF):
             ensemble.neuron_type = nengo.LIFRate(kind.tau_rc, kind.tau_ref, kind.amplitude)
+        elif isinstance(kind, CappedIF):
+            ensemble.neuron_type = CappedRate(kind.ceiling)
         else:
             ensemble.neuron_type = nengo.RectifiedLinear(kind.amplitude)
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...simulator.neurons import CappedIF
+from ...simulator.neurons import CappedIF, CappedRate
 from ..cells import Kind
 from ..trace import PHASOR, STEP
 from .design import DRIFT, N_SEEN, Design, design
@@ -24,15 +24,6 @@ MOST_HOLDING = {False: 400, True: 800}  # cells in a trial, by whether they spik
 CHORD = 0.4  # steps; a straight step leaves the circle by half of itself, and feedback hides some
 LEAST_TILT = -0.01  # rad; a step tilted outwards stretches the phasor, and the shifters run away
 WORST = 0.1  # the error in speed, once calibrated, at which a ring is refused
-
-
-class _MeanRate(CappedIF):
-    """Those neurons follow their mean rate exactly, so a trial can do without their noise."""
-
-    spiking = False
-
-    def step(self, dt: float, J: np.ndarray, output: np.ndarray, voltage: np.ndarray) -> None:
-        J.clip(0, self.ceiling, out=output)
 
 
 def turn(
@@ -68,7 +59,7 @@ class Equations:
 
     def __call__(self, tuning: Tuning, step: complex) -> np.ndarray:
         kind = getattr(tuning.kind, "base_type", tuning.kind)
-        kind = _MeanRate(kind.ceiling) if isinstance(kind, CappedIF) else kind
+        kind = CappedRate(kind.ceiling) if isinstance(kind, CappedIF) else kind
         shrink = min(1, MOST_HOLDING[kind.spiking] / tuning.holding.size)
         smaller = {
             name: (group := getattr(tuning, name))._replace(size=int(shrink * group.size))

@@ -42,7 +42,9 @@ DRIFT, SLOW_COUNT, N_SEEN = slice(4, 6), 6, 8
 
 FORCE = 1.25  # f: a full bump of normalising cells outweighs a unit cue
 CURVE = np.linspace(-1.5, 1.5, 91)  # half-widths at which a tuning curve is sampled
-IDLE_LENGTH = 0.6  # a ring that only holds is empty while its phasor is shorter
+# A ring that only holds is empty while its phasor is shorter. It is twice the deepest bump, so that
+# the holding cells are silent then; a longer one would lose the weak coefficients of an input.
+IDLE_LENGTH = 0.4
 
 
 class Bump(NamedTuple):

@@ -25,6 +25,7 @@ HOLDING_RATE = 280.0  # Hz; faster holding cells would cost spikes and gain noth
 HALF_WIDTHS = (0.42, 0.22, 0.35)  # rad; a narrow bump's P stays closest to its M
 FEWEST_ACTIVE = (12, 5, 4)
 WIDEST = 1.0  # rad
+WIDEST_STILL = 0.65  # rad; a wider bump would never silence the idle cells of a ring that holds
 # A spike must not change the phasor's length by much of a bump's depth, or its class would chatter.
 # So total rate times depth is at least this many top_speed^2 tau, and this many Hz.
 SHIFTER_STIFFNESS = 4.0
@@ -73,7 +74,7 @@ class Role(NamedTuple):
 
 ALONE = Role((0.52, 0.19, 0.1), 1.1, 2.0)  # as in a compass, it must resist damage by itself
 POOLED = Role((0.36, 0.285, 0.07), 0.5, 1.3)  # among many, whose damage averages out: precision
-STILL = Role((0.7, 0.0, 0.22), 1.1, np.inf)  # it only holds
+STILL = Role((0.7, 0.0, 0.22), 0.6, np.inf)  # it only holds; more feedback would slow its loading
 
 
 class Class(NamedTuple):
@@ -157,7 +158,8 @@ def tune(
         held, most = DISCHARGED_WIDTHS
         passing = min(0.75 * SPIKES_PER_PASS * top_speed / max_rate, most)
         least += [np.full(3, passing), (held, 0, 0)]
-    widths = np.max(least, axis=0).clip(max=WIDEST).tolist()
+    widest = WIDEST if top_speed else WIDEST_STILL, WIDEST, WIDEST
+    widths = np.max(least, axis=0).clip(max=widest).tolist()
     rates = min(max_rate, HOLDING_RATE), max_rate, max_rate
     lag = discharges * DISCHARGE_LAG / max_rate
     if anatomy.irregular:
