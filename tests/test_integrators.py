@@ -134,6 +134,14 @@ def test_the_slowest_turn_is_followed(angles):
     assert abs(errors[-200:].mean() - errors[:200].mean()) < 0.05 * 28 * speed
 
 
+def test_a_crawl_is_followed():
+    grid, speed = ssp.HexagonalSSPSpace(2, 55, bounds=[(-2, 2)] * 2, seed=0), 0.003
+    errors, _ = integrate(
+        partial(PathIntegrator, grid), grid, [0, 0], np.tile([speed, 0], (2000, 1))
+    )
+    assert np.linalg.norm(errors[-200:].mean(axis=0) - errors[:200].mean(axis=0)) < 0.1 * 18 * speed
+
+
 def test_it_stays_within_its_budget_and_computes_in_neurons(angles):
     for n in (120, 777, 2000):
         with nengo.Network():
