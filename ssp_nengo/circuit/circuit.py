@@ -123,8 +123,8 @@ class Circuit:
         rows, columns = (self.cells.index if x is None else self._rows(x) for x in (post, pre))
         if len(rows) * len(columns) > MOST_WEIGHTS:
             raise ValueError(
-                f"{len(rows)} by {len(columns)} weights are too many for one matrix; choose some "
-                "rows of cells with post= and pre="
+                f"{len(rows)} by {len(columns)} weights are too many for one matrix; use fewer "
+                "neurons or, in Python, choose cells with Circuit.weights(post=..., pre=...)"
             )
         total = np.zeros((len(rows), len(columns)))
         for path in self._pathways:

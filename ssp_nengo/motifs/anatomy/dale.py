@@ -24,7 +24,7 @@ FASTEST = 1000.0  # Hz, that any cell may reach in a burst
 RESERVE = 0.25  # of a pool
 HEADROOM = 3.0  # the class's total rate at which the others reach their peak rate
 GAIN, TAU = 10.0, 0.1  # K, and the time constant of L in s
-BLOCK = 2**22  # weights in hand at once
+BLOCK = 2**19  # weights in hand at once
 
 
 def classes(ensemble: Any) -> Iterator[np.ndarray]:
@@ -78,9 +78,9 @@ def _pool(size: int, most: float, max_rate: float) -> tuple[Cells, np.ndarray]:
 
 
 def _offsets(path: Pathway, count: np.ndarray) -> np.ndarray:
-    members = count > 0
+    members = np.flatnonzero(count)
     least = [
-        (path.weights(rows)[:, members] / count[members]).min(axis=1)
-        for rows in chunks(path.post.n_neurons, len(count), BLOCK)
+        (path.weights(rows, members) / count[members]).min(axis=1)
+        for rows in chunks(path.post.n_neurons, len(members), BLOCK)
     ]
     return np.maximum(-np.concatenate(least), 0)
