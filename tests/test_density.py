@@ -58,7 +58,7 @@ def test_moments_entropy_and_samples_of_a_normal():
     density = ssp.Density(gaussian_space(length_scale=0.7), [1.5])
     np.testing.assert_allclose([density.mean(), density.std()], [[1.5], [0.7]], atol=0.02)
     assert density.entropy() == pytest.approx(stats.norm(scale=0.7).entropy(), abs=0.02)
-    assert stats.kstest(density.sample(5000, seed=0)[:, 0], "norm", (1.5, 0.7)).pvalue > 0.01
+    assert stats.kstest(density.sample(5000, seed=0)[:, 0], stats.norm(1.5, 0.7).cdf).pvalue > 0.01
     assert density.pdf(9.0) == 0
 
 
